@@ -87,6 +87,18 @@ def test_plain_markup_is_restyled_and_buttons_need_an_address(book):
     assert "secret" not in str(page) + process.stdout
 
 
+def test_link_to_a_lost_figure_fails_the_build(book):
+    (book / "_toc.yml").write_text(
+        "format: jb-book\nroot: book/chapter\nchapters:\n- file: book/01-first\n"
+    )
+    (book / "book" / "01-first.md").write_text(PROSE)
+    links = "[here](#figure-1-1), [here](#chapter-1-exercises), [lost](#figure-1-2)"
+    process, page = build(book, new_markdown_cell(links))
+    assert texts(page, 'article a[href^="01-first.html#"]') == ["here", "here"]
+    assert process.returncode != 0
+    assert "not found: 'figure-1-2'" in process.stderr
+
+
 def test_results_are_reused_until_rejlib_changes(book):
     module = book / "rejlib" / "module.py"
     cell = new_code_cell("import uuid; print(uuid.uuid4())")

@@ -5,6 +5,6 @@ from sphinx.util.typing import ExtensionMetadata
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for module in ("markup", "execution", "repository", "theme"):
+    for module in ("markup", "anchors", "execution", "repository", "theme"):
         app.setup_extension(f"{__name__}.{module}")
     return {}
