@@ -43,6 +43,7 @@ sphinx:
     language: en
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [enlarge.js]
     html_favicon: book/_static/favicon.svg
     html_show_copyright: false
     html_context:
@@ -63,10 +64,12 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_default_options:
       exclude-members: set_fit_request, set_score_request  # added by scikit-learn
+      no-value: true  # a constant is described, not printed
     autodoc_typehints: none
     napoleon_google_docstring: false
     napoleon_custom_sections: [[Attributes, params_style]]
     strip_signature_backslash: true  # keeps the underscore of threshold_
+    napoleon_use_param: false  # keeps "X, y" as one entry
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide
     default_role: literal

@@ -14,7 +14,7 @@ from audit import DESKTOP, PHONE, broken_links, content_faults, visit
 from playwright.sync_api import expect
 
 import rejlib
-from bookext.browser import MISSING, chromium, find_chromium, unfold
+from bookext.browser import MISSING, chromium, find_chromium, settle, unfold
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
@@ -90,6 +90,61 @@ def test_api_reference_has_every_public_name(page, site):
     visit(page, f"{site}/book/reference/api.html")
     documented = page.locator("dt.sig").evaluate_all("all => all.map(e => e.id)")
     assert {f"rejlib.{name}" for name in rejlib.__all__} <= set(documented)
+
+
+def test_api_reference_prints_no_raw_constant_and_groups_parameters(page, site):
+    visit(page, f"{site}/book/reference/api.html")
+    expect(page.locator("article")).not_to_contain_text("<class")
+    entry = page.locator('dt[id="rejlib.confusion_factors"] + dd')
+    expect(entry).to_contain_text("y_true, y_pred (array-like")
+
+
+def test_map_links_each_figure_and_equation_that_it_names(page, site):
+    visit(page, f"{site}/book/reference/papers.html")
+    text = page.locator("article").inner_text()
+    named = re.findall(r"(Figure|equation)s? (\d+)\.(\d+)", text)
+    anchors = page.locator("article a").evaluate_all("all => all.map(a => a.hash)")
+    linked = [a for a in anchors if re.match(r"#(figure|equation)-", a)]
+    assert named
+    assert linked == ["#" + "-".join(name).lower() for name in named]
+
+
+@pytest.mark.parametrize(
+    ("link", "place"),
+    [
+        ("Figure 14.3", ".cell:has(+ p > strong:text-is('Figure 14.3.')) img"),
+        ("equation 7.3", "div.math:has-text('(7.3)')"),
+        ("The verdicts", "h2:has-text('The verdicts')"),
+    ],
+)
+def test_map_leads_to_the_very_place(page, site, link, place):
+    visit(page, f"{site}/book/reference/papers.html")
+    page.get_by_role("link", name=link, exact=True).click()
+    page.wait_for_url("**/*.html#*")
+    settle(page)
+    expect(page.locator(place)).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize("figure", [".cell_output", ".live-figure"])
+def test_figure_enlarges_on_a_phone(page, site, figure):
+    page.set_viewport_size(PHONE)
+    visit(page, f"{site}/book/rejection/09-confusion-factors.html")
+    box = page.locator(f"{figure}:has(> .figure-pane)").first
+    image = box.locator("img:visible")
+    full_width = image.evaluate("e => e.naturalWidth")
+    assert image.bounding_box()["width"] < PHONE["width"] < full_width
+
+    image.click()
+    assert image.bounding_box()["width"] == full_width
+    box.get_by_role("button", name="Shrink the figure").press("Enter")
+    assert image.bounding_box()["width"] < PHONE["width"]
+    box.get_by_role("button", name="Enlarge the figure").press("Enter")
+    assert image.bounding_box()["width"] == full_width
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("ArrowRight")
+    expect(box.locator(".figure-pane")).not_to_have_js_property("scrollLeft", 0)
+    assert content_faults(page) == []
 
 
 def test_menu_opens_on_a_phone(page, site):
