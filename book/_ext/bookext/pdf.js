@@ -16,7 +16,7 @@
   document.body.replaceChildren(make("div", { className: "bd-content" }, article));
 
   for (const label of all(".live-figure label")) {
-    const setting = `${label.firstChild.data}: ${label.querySelector("output").value}`;
+    const setting = `${label.firstChild.data.trim()}: ${label.querySelector("output").value}`;
     const text = `One frame (${setting}). In the web edition, a slider moves this figure.`;
     label.replaceWith(make("p", { className: "still" }, text));
   }
