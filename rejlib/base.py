@@ -19,13 +19,10 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from rejlib import defaults, validation
-from rejlib.folds import Folds, find_twins, make_folds, renumber
-from rejlib.kernels import blocks
+from rejlib.folds import find_twins, make_folds, renumber
 from rejlib.machines import predictor
+from rejlib.threads import batches
 from rejlib.thresholds import class_thresholds, conformal_rank
-
-#: Rows judged at a time, which bounds the memory that prediction takes.
-BATCH = 20_000
 
 
 @dataclass(eq=False, repr=False)  # writes a constructor that only stores
@@ -131,16 +128,28 @@ class RejectingClassifier(ClassifierMixin, BaseEstimator, ABC):
                     f"One fold holds out every row labelled {self.foreign_label_!r}. "
                     "It takes 2 distinct rows, in 2 groups if you give groups."
                 )
-        self._fit_classifier(X, codes, groups)
+        sources = None if groups is None else groups[native]
+        self.classifier_ = self._fit_classifier(X[native], y[native], sources)
+        self._classify = predictor(self.classifier_)
         self._fit_rejector(X, codes)
-        if self.threshold is None:
-            scores, assigned = self._held_out(X, codes, folds, counted, common)
-            self.threshold_, self.allowances_ = class_thresholds(
-                scores, assigned, len(self.classes_), self.native_sensitivity
-            )
-        else:
+        if self.threshold is not None:
             self.threshold_ = float(self.threshold)
             self.allowances_ = np.zeros(len(self.classes_))
+            return self
+
+        # Score each distinct native as if it were fresh: by a model that never met it.
+        results = Parallel(self.n_jobs)(
+            delayed(self._judge_fold)(X[train], codes[train], X[rows])
+            for train, test in folds
+            if len(rows := test[counted[test] & ~common[test]])
+        )
+        # A fresh row that repeats a common pattern gets the final model's own score.
+        if (repeated := counted & common).any():
+            results.append(self._judge(X[repeated]))
+        assigned, scores = map(np.concatenate, zip(*results, strict=True))
+        self.threshold_, self.allowances_ = class_thresholds(
+            scores, assigned, len(self.classes_), self.native_sensitivity
+        )
         return self
 
     def _check_problem(self, codes: NDArray) -> None:
@@ -183,56 +192,28 @@ class RejectingClassifier(ClassifierMixin, BaseEstimator, ABC):
             return make_pipeline(namer.set_output(transform="pandas"), estimator)
         return estimator
 
-    def _fit_classifier(
-        self, X: NDArray, codes: NDArray, groups: NDArray | None, in_fold: bool = False
-    ) -> None:
-        native = codes >= 0
-        X, y = X[native], self.classes_[codes[native]]
+    def _fit_classifier(self, X: NDArray, y: NDArray, groups: NDArray | None) -> Any:
         if len(self.classes_) == 1:
-            self.classifier_ = DummyClassifier().fit(X, y)
-        elif self.classifier is not None:
-            self.classifier_ = self._copy_of(self.classifier).fit(X, y)
-        elif in_fold:
-            # The sigmoids were fitted to held-out scores already, so keep them.
-            sigmoids = self.classifier_[-1].sigmoids_
-            self.classifier_ = defaults.fit_classifier(X, y, None, sigmoids)
-        else:
-            groups = None if groups is None else groups[native]
-            cv = min(self.cv, 5) if isinstance(self.cv, Integral) else 5
-            original, seed = find_twins(X, y)[0], self.random_state
-            folds = make_folds(y, native[native], original, groups, cv, seed)
-            self.classifier_ = defaults.fit_classifier(X, y, folds)
-        self._classify = predictor(self.classifier_)
+            return DummyClassifier().fit(X, y)
+        if self.classifier is not None:
+            return self._copy_of(self.classifier).fit(X, y)
+        cv = min(self.cv, 5) if isinstance(self.cv, Integral) else 5
+        native, original = np.full(len(y), True), find_twins(X, y)[0]
+        folds = make_folds(y, native, original, groups, cv, self.random_state)
+        return defaults.fit_classifier(X, y, folds)
 
-    def _held_out(
-        self,
-        X: NDArray,
-        codes: NDArray,
-        folds: Folds,
-        counted: NDArray,
-        common: NDArray,
-    ) -> tuple[NDArray, NDArray]:
-        """Score each counted native, and name its class, as if it were fresh."""
-        jobs = [
-            delayed(self._judge_fold)(X, codes, train, rows)
-            for train, test in folds
-            if len(rows := test[counted[test] & ~common[test]])
-        ]
-        results = Parallel(self.n_jobs)(jobs)
-        # A fresh row that repeats a common pattern gets the final model's own score.
-        if (repeated := counted & common).any():
-            results.append(self._judge(X[repeated]))
-        assigned, scores = map(np.concatenate, zip(*results, strict=True))
-        return scores, assigned
-
-    def _judge_fold(
-        self, X: NDArray, codes: NDArray, train: NDArray, test: NDArray
-    ) -> tuple[NDArray, NDArray]:
-        model = copy(self)
-        if self._uses_classifier:
-            model._fit_classifier(X[train], codes[train], None, in_fold=True)
-        model._fit_rejector(X[train], codes[train])
-        return model._judge(X[test])
+    def _judge_fold(self, X: NDArray, codes: NDArray, test: NDArray) -> tuple:
+        """Judge the rows `test` by a copy of the model that is refitted to `X`."""
+        model, native = copy(self), codes >= 0
+        if self._uses_classifier and len(self.classes_) > 1:
+            rows = X[native], self.classes_[codes[native]]
+            if self.classifier is None:
+                model.classifier_ = defaults.refit_classifier(self.classifier_, *rows)
+            else:
+                model.classifier_ = clone(self.classifier_).fit(*rows)
+            model._classify = predictor(model.classifier_)
+        model._fit_rejector(X, codes)
+        return model._judge(test)
 
     def _assign(self, X: NDArray) -> NDArray:
         """Return the classifier's choice for each row, as a position in `classes_`."""
@@ -245,7 +226,7 @@ class RejectingClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _judge_input(self, X: ArrayLike) -> tuple[NDArray, NDArray]:
         check_is_fitted(self, "threshold_")
         X = validation.check_features(self, X, reset=False)
-        results = [self._judge(X[batch]) for batch in blocks(len(X), BATCH)]
+        results = map(self._judge, batches(X))
         assigned, scores = map(np.concatenate, zip(*results, strict=True))
         return assigned, scores + self.allowances_[assigned]
 

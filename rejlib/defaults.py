@@ -4,9 +4,7 @@ Each scales every feature by its range among the natives, and takes the kernel's
 from the distinct native rows. So neither units nor repeated rows matter.
 """
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from copy import copy
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, OneClassSVM
 
+from rejlib.folds import Folds
 from rejlib.kernels import KernelExpansion
 from rejlib.svm import OneVsRestSVM
 
@@ -31,18 +30,20 @@ def kernel_width(X: NDArray) -> float:
     >>> kernel_width(np.array([[0.0], [4.0], [4.0]]))
     0.25
     """
-    spread = np.unique(X, axis=0).var(axis=0).sum()
-    return float(1 / spread) if spread > 0 else 1.0
+    return float(1 / (np.unique(X, axis=0).var(axis=0).sum() or 1))
 
 
-def fit_classifier(
-    X: NDArray, y: NDArray, cv: Any, sigmoids: NDArray | None = None
-) -> Pipeline:
-    """Fit a one-versus-rest SVM on natives. Given `sigmoids`, it needs no folds."""
-    scaler = MinMaxScaler().fit(X)
-    Z = scaler.transform(X)
-    svm = OneVsRestSVM(C=C, gamma=kernel_width(Z), cv=cv)
-    return make_pipeline(scaler, svm.fit(Z, y, sigmoids=sigmoids))
+def fit_classifier(X: NDArray, y: NDArray, folds: Folds) -> Pipeline:
+    """Fit a one-versus-rest SVM on natives."""
+    Z = (scaler := MinMaxScaler()).fit_transform(X)
+    return make_pipeline(scaler, OneVsRestSVM(C, kernel_width(Z), folds).fit(Z, y))
+
+
+def refit_classifier(classifier: Pipeline, X: NDArray, y: NDArray) -> Pipeline:
+    """Fit it again on a fold. Its sigmoids come from held-out scores, so they stay."""
+    Z, svm = (scaler := MinMaxScaler()).fit_transform(X), copy(classifier[-1])
+    svm.set_params(gamma=kernel_width(Z))._fit_machines(Z, y, folds=[])
+    return make_pipeline(scaler, svm)
 
 
 def fit_gate(X: NDArray, native: NDArray, scaler: MinMaxScaler) -> Pipeline:
@@ -59,17 +60,17 @@ def fit_one_class(X: NDArray, scaler: MinMaxScaler) -> Pipeline:
     return make_pipeline(scaler, svm.fit(Z))
 
 
-def log_ratio_scorer(machine: Pipeline) -> Callable[[NDArray], NDArray]:
-    """Score by log(Σ α K / ρ), for a machine from :func:`fit_one_class`.
+class LogRatio:
+    """Scores rows by log(Σ α K / ρ), for a machine from :func:`fit_one_class`.
 
     It has the sign of the decision function Σ α K − ρ. Unlike that, it does not grow
     with the size of the class, and it goes on falling far from the class.
     """
-    scaler, svm = machine
-    weights = svm.dual_coef_.T / svm.offset_
-    ratio = KernelExpansion(svm.support_vectors_, weights, 0, svm.gamma)
-    return partial(_log_ratio, scaler, ratio)
 
+    def __init__(self, machine: Pipeline) -> None:
+        self.scaler, svm = machine
+        weights = svm.dual_coef_[0] / svm.offset_
+        self.ratio = KernelExpansion(svm.support_vectors_, weights, 0, svm.gamma)
 
-def _log_ratio(scaler: MinMaxScaler, ratio: KernelExpansion, X: NDArray) -> NDArray:
-    return np.log(ratio(X * scaler.scale_ + scaler.min_)[:, 0] + 1e-300)
+    def __call__(self, X: NDArray) -> NDArray:
+        return np.log(self.ratio(X * self.scaler.scale_ + self.scaler.min_) + 1e-300)

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 
-from rejlib.kernels import claim_threads, for_each_block, gaussian_kernel
+from rejlib.kernels import gaussian_kernel
+from rejlib.threads import by_blocks, claim_threads
 
 #: The metric is learnt from at most this many rows, and slopes are taken at a third.
 METRIC_ROWS = 1500
@@ -132,34 +133,26 @@ class ClassRows:
 
     def nearest(self, Z: NDArray) -> NDArray:
         """Return the squared distance from each row of `Z` to the nearest row."""
-        found = np.empty(len(Z), dtype=int)
-
-        def search(block: slice) -> None:
-            found[block] = self._ranking(Z[block]).argmin(axis=1)
-
-        for_each_block(search, len(Z), width=len(self.rows))
+        found = by_blocks(lambda z: self._ranking(z).argmin(axis=1), Z, len(self.rows))
         return ((Z - self.rows[found]) ** 2).sum(axis=1) + TINY
 
-    def hull(self, Z: NDArray) -> tuple[NDArray, NDArray]:
+    def hull(self, Z: NDArray) -> NDArray:
         """Return the cost h of building each row from its neighbours, and their m.
 
         With squared distances q to the neighbours, and their mean m, h is the least
         value of ||z - Σ w row||² + LOCALITY Σ w² q² / m over weights that add up to 1.
         """
         k = min(NEIGHBOURS, len(self.rows))
-        h, m = np.empty((2, len(Z)))
 
-        def build(block: slice) -> None:
-            z = Z[block]
+        def build(z: NDArray) -> NDArray:
             distances = self._ranking(z) + (z**2).sum(axis=1, keepdims=True)
             # Single precision makes a tie a tie, in a batch of any size.
             near = distances.astype(np.float32).argpartition(k - 1, axis=1)[:, :k]
             steps = self.rows[near] - z[:, None]
             G = steps @ steps.transpose(0, 2, 1)
             q = np.einsum("nii->ni", G)  # a view, so adding to it changes G
-            m[block] = q.mean(axis=1) + TINY
-            q += LOCALITY * q**2 / m[block, None] + TINY
-            h[block] = 1 / np.linalg.solve(G, np.ones(k)).sum(axis=1)
+            m = q.mean(axis=1) + TINY
+            q += LOCALITY * q**2 / m[:, None] + TINY
+            return np.column_stack([1 / np.linalg.solve(G, np.ones(k)).sum(axis=1), m])
 
-        for_each_block(build, len(Z), width=max(len(self.rows), k * Z.shape[1]))
-        return h, m
+        return by_blocks(build, Z, width=max(len(self.rows), k * Z.shape[1])).T

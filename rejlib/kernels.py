@@ -1,19 +1,12 @@
 """The Gaussian kernel, and weighted sums of it, as matrix products."""
 
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache
-
 import numpy as np
-from joblib import cpu_count
 from numpy.lib.introspect import opt_func_info
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from threadpoolctl import ThreadpoolController
 
-BLOCK = 2**17  # kernel values in a block: 1 MiB, which stays in the cache
+from rejlib.threads import by_blocks
+
 MAX_REACH = 100.0  # in kernel widths; the product's error is 2e-16 times its square
 
 _ROUNDER = np.float64(1.5 * 2**39)  # floats of this size are 1/8192 apart
@@ -57,12 +50,6 @@ class GaussianKernel:
         rows[:, :-2], rows[:, -2] = X, np.einsum("ij,ij->i", X, X)
         return rows @ self.columns
 
-    def __call__(self, X: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """Return the kernel matrix, in `out` and its precision if that is given."""
-        exponent = self.exponent(X)
-        out = exponent if out is None else out
-        return np.exp(exponent, out=out, dtype=out.dtype)
-
 
 def gaussian_kernel(A: ArrayLike, B: ArrayLike, gamma: float) -> np.ndarray:
     """Return exp(-gamma ||a - b||^2) for each row a of `A` and each row b of `B`.
@@ -72,7 +59,8 @@ def gaussian_kernel(A: ArrayLike, B: ArrayLike, gamma: float) -> np.ndarray:
     >>> gaussian_kernel([[0, 0]], [[0, 0], [1, 1]], gamma=0.5).round(3)
     array([[1.   , 0.368]])
     """
-    return GaussianKernel(B, gamma)(np.asarray(A, dtype=float))
+    exponent = GaussianKernel(B, gamma).exponent(np.asarray(A, dtype=float))
+    return np.exp(exponent, out=exponent)
 
 
 def table_exp(x: np.ndarray) -> np.ndarray:
@@ -115,89 +103,26 @@ class KernelExpansion:
     --------
     >>> f = KernelExpansion([[0.0], [2.0]], [1.0, -1.0], intercept=0.5, gamma=1.0)
     >>> f([[0.0], [1.0], [1e300]]).round(3)
-    array([[1.482],
-           [0.5  ],
-           [0.5  ]])
+    array([1.482, 0.5  , 0.5  ])
     """
 
     def __init__(
         self, centres: ArrayLike, weights: ArrayLike, intercept: ArrayLike, gamma: float
     ) -> None:
-        weights = np.asarray(weights, dtype=float)
         self.kernel = GaussianKernel(centres, gamma)
-        self.weights = np.ascontiguousarray(weights.reshape(len(weights), -1))
+        self.weights = np.ascontiguousarray(weights, dtype=float)
         self.intercept = np.asarray(intercept, dtype=float)
         # The table must cost less than 1e-9. Without an intercept to swamp them, the
         # tiny values that it drops would matter too.
-        self.table_will_do = (
-            np.abs(self.weights).sum(axis=0).max() * 4e-14 < 1e-9
-            and self.intercept.all()
-            and self.kernel.reach <= MAX_REACH
-        )
+        light = np.abs(self.weights).sum(axis=0).max() * 4e-14 < 1e-9
+        self.look_up = light and self.intercept.all() and self.kernel.reach <= MAX_REACH
 
     def __call__(self, X: ArrayLike) -> np.ndarray:
-        """Return the values at the rows of `X`, of shape (n_rows, n_outputs)."""
-        X = np.asarray(X, dtype=float)
-        values = np.empty((len(X), self.weights.shape[1]))
+        """Return the values at the rows of `X`: a column for each of `weights`."""
+        width = max(self.kernel.columns.shape)
+        return by_blocks(self._block, np.asarray(X, dtype=float), width)
 
-        look_up = self.table_will_do and not _NUMPY_EXP_IS_FAST
-
-        def evaluate(block: slice) -> None:
-            rows = X[block]
-            K = table_exp(self.kernel.exponent(rows)) if look_up else self.kernel(rows)
-            values[block] = K @ self.weights + self.intercept
-
-        for_each_block(evaluate, len(X), width=max(self.kernel.columns.shape))
-        return values
-
-
-def blocks(n_rows: int, size: int) -> list[slice]:
-    """Cut `n_rows` rows into slices of at most `size`."""
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
-
-
-def for_each_block(work: Callable[[slice], None], n_rows: int, width: int) -> None:
-    """Call `work` on cache-sized slices of rows that hold `width` numbers each.
-
-    NumPy's arithmetic runs on one core, so a long job is dealt out to threads.
-    """
-    todo = blocks(n_rows, max(32, BLOCK // width))
-
-    def run(share: list[slice]) -> None:
-        for block in share:
-            work(block)
-
-    with claim_threads() as n:
-        if n == 1 or len(todo) < 4:
-            return run(todo)
-        with ThreadPoolExecutor(n - 1) as pool:
-            others = pool.map(run, [todo[i::n] for i in range(1, n)])
-            run(todo[::n])
-            list(others)  # waits, and passes any error on
-
-
-_CLAIMED = threading.Lock()
-
-
-@contextmanager
-def claim_threads() -> Iterator[int]:
-    """Hold the BLAS library to one thread, and yield how many it was allowed.
-
-    Its threads gain little on small blocks. Taking over its allowance means that
-    ``OMP_NUM_THREADS``, ``threadpoolctl`` and joblib's workers limit us too.
-    """
-    if not _CLAIMED.acquire(blocking=False):  # another thread has the cores
-        yield 1
-        return
-    try:
-        blas, cores = _hardware()
-        allowed = min((library["num_threads"] for library in blas.info()), default=1)
-        with blas.limit(limits=1):
-            yield min(allowed, cores)
-    finally:
-        _CLAIMED.release()
-
-
-@cache
-def _hardware() -> tuple[ThreadpoolController, int]:
-    return ThreadpoolController().select(user_api="blas"), cpu_count()
+    def _block(self, X: np.ndarray) -> np.ndarray:
+        x = self.kernel.exponent(X)
+        K = table_exp(x) if self.look_up and not _NUMPY_EXP_IS_FAST else np.exp(x, x)
+        return K @ self.weights + self.intercept

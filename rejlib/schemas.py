@@ -21,41 +21,28 @@ from rejlib.validation import check_row_limit
 
 @dataclass(eq=False, repr=False)
 class _WithRejector(RejectingClassifier):
-    """A schema whose score comes from further machines, called rejectors."""
+    """A schema that asks a further machine, the rejector of the row's class."""
 
     rejector: Any = None
 
     def _check_problem(self, codes: NDArray) -> None:
         super()._check_problem(codes)
         if self.rejector is None:
-            return check_row_limit(len(codes))
-        if self._uses_foreign:
-            suits = not is_outlier_detector(self.rejector)
-            wanted = "a two-class classifier, like SVC"
-        else:
-            scores = hasattr(self.rejector, "decision_function")
-            suits = scores and not is_classifier(self.rejector)
-            wanted = "an outlier detector with a decision_function, like OneClassSVM"
-        if not suits:
-            raise ValueError(f"The rejector of {type(self).__name__} must be {wanted}.")
+            check_row_limit(len(codes))
+        elif self._needs_foreign and is_outlier_detector(self.rejector):
+            raise ValueError("The rejector must be a two-class classifier, like SVC.")
 
-    def _fit_gate(self, X: NDArray, native: NDArray, rows: NDArray) -> Any:
-        """Fit a native-versus-foreign machine on some of the rows."""
+    def _fit_gates(self, X: NDArray, native: NDArray, parts: list) -> list:
+        """Fit a native-versus-foreign machine on each part of the rows."""
         if self.rejector is not None:
-            return self._copy_of(self.rejector).fit(X[rows], native[rows])
-        return defaults.fit_gate(X[rows], native[rows], MinMaxScaler().fit(X[native]))
-
-
-class _WithClassRejectors(_WithRejector):
-    """A schema that asks the rejector of the class that the classifier chose."""
-
-    _scorers: list
+            return [self._copy_of(self.rejector).fit(X[p], native[p]) for p in parts]
+        scaler = MinMaxScaler().fit(X[native])
+        return [defaults.fit_gate(X[p], native[p], scaler) for p in parts]
 
     def _score(self, X: NDArray, assigned: NDArray) -> NDArray:
         scores = np.empty(len(X))
         for c in np.unique(assigned):
-            rows = assigned == c
-            scores[rows] = self._scorers[c](X[rows])
+            scores[assigned == c] = self._scorers[c](X[assigned == c])
         return scores
 
 
@@ -84,14 +71,14 @@ class GlobalRejection(_WithRejector):
     _uses_classifier = False
 
     def _fit_rejector(self, X: NDArray, codes: NDArray) -> None:
-        self.rejector_ = self._fit_gate(X, codes >= 0, np.arange(len(X)))
+        (self.rejector_,) = self._fit_gates(X, codes >= 0, [slice(None)])
         self._scorer = scorer(self.rejector_)
 
     def _score(self, X: NDArray, assigned: NDArray) -> NDArray:
         return self._scorer(X)
 
 
-class LocalRejection(_WithClassRejectors):
+class LocalRejection(_WithRejector):
     """The classifier goes first, and each class has a gate of its own.
 
     A gate learns from its class's natives, and from the foreign rows that the
@@ -115,17 +102,15 @@ class LocalRejection(_WithClassRejectors):
     _uses_foreign = _needs_foreign = True
 
     def _fit_rejector(self, X: NDArray, codes: NDArray) -> None:
-        native = codes >= 0
-        sent_to = np.full(len(X), -1)
+        native, sent_to = codes >= 0, codes.copy()
         sent_to[~native] = self._assign(X[~native])
-        self.rejectors_ = []
-        for c in range(len(self.classes_)):
-            foreign = sent_to == c if c in sent_to else ~native
-            self.rejectors_.append(self._fit_gate(X, native, (codes == c) | foreign))
+        parts = [sent_to == c for c in range(len(self.classes_))]
+        parts = [part | ~native if native[part].all() else part for part in parts]
+        self.rejectors_ = self._fit_gates(X, native, parts)
         self._scorers = [scorer(rejector) for rejector in self.rejectors_]
 
 
-class OneClassRejection(_WithClassRejectors):
+class OneClassRejection(_WithRejector):
     """The classifier goes first, and each class has a one-class SVM.
 
     Foreign rows in `y` are ignored. `rejector` is any outlier detector with a
@@ -147,12 +132,20 @@ class OneClassRejection(_WithClassRejectors):
     ['C1', 'foreign']
     """
 
+    def _check_problem(self, codes: NDArray) -> None:
+        super()._check_problem(codes)
+        scores = hasattr(self.rejector, "decision_function")
+        if self.rejector is not None and (not scores or is_classifier(self.rejector)):
+            raise ValueError(
+                "The rejector must be an outlier detector with a decision_function."
+            )
+
     def _fit_rejector(self, X: NDArray, codes: NDArray) -> None:
         parts = [X[codes == c] for c in range(len(self.classes_))]
         if self.rejector is None:
             scaler = MinMaxScaler().fit(X)
             self.rejectors_ = [defaults.fit_one_class(part, scaler) for part in parts]
-            self._scorers = [defaults.log_ratio_scorer(r) for r in self.rejectors_]
+            self._scorers: list = [defaults.LogRatio(r) for r in self.rejectors_]
         else:
             self.rejectors_ = [self._copy_of(self.rejector).fit(p) for p in parts]
             self._scorers = [scorer(rejector) for rejector in self.rejectors_]
@@ -190,8 +183,7 @@ class DistanceRejection(RejectingClassifier):
             )
 
     def _fit_rejector(self, X: NDArray, codes: NDArray) -> None:
-        if not hasattr(self.classifier_, "predict_proba"):
-            self._scorer = scorer(self.classifier_)
+        self._scorer = scorer(self.classifier_)
 
     def _score(self, X: NDArray, assigned: NDArray) -> NDArray:
         if hasattr(self.classifier_, "predict_proba"):

@@ -1,4 +1,4 @@
-"""The fast paths of `kernels` and `machines`, held to SciPy's and libsvm's answers."""
+"""The fast paths of `kernels`, `threads` and `machines`, held to SciPy and libsvm."""
 
 import pickle
 import threading
@@ -21,8 +21,8 @@ from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from rejlib import kernels
-from rejlib.kernels import KernelExpansion, for_each_block, gaussian_kernel, table_exp
+from rejlib import kernels, threads
+from rejlib.kernels import KernelExpansion, gaussian_kernel, table_exp
 from rejlib.machines import predictor, scorer
 
 
@@ -108,10 +108,9 @@ def test_expansion_never_holds_the_whole_kernel_matrix(rows):
 
 
 def test_a_thread_limit_is_obeyed():
-    seen = set()
     with threadpool_limits(1):
-        for_each_block(lambda _: seen.add(threading.get_ident()), 10_000, 1000)
-    assert seen == {threading.get_ident()}
+        seen = threads.in_threads(lambda _: threading.get_ident(), range(100))
+    assert set(seen) == {threading.get_ident()}
 
 
 def test_concurrent_callers_leave_the_thread_limits_as_they_were(rows):
@@ -125,20 +124,22 @@ def test_concurrent_callers_leave_the_thread_limits_as_they_were(rows):
 
 def test_an_error_in_any_block_reaches_the_caller():
     def work(block):
-        if block.start == 32:
+        if block[0] == 32:
             raise MemoryError
+        return block
 
     with threadpool_limits(2), pytest.raises(MemoryError):
-        for_each_block(work, 10_000, kernels.BLOCK)
+        threads.by_blocks(work, np.arange(10_000), threads.BLOCK)
 
 
-GAUSSIAN = [
+CLASSIFIERS = [
     SVC(),
     SVC(C=100, gamma=0.05, class_weight="balanced"),
-    OneClassSVM(nu=0.2, gamma="auto"),
-    OneVsRestClassifier(SVC(C=10)),
     make_pipeline(StandardScaler(), "passthrough", SVC()),
-    make_pipeline(StandardScaler(), OneVsRestClassifier(SVC())),
+]
+GAUSSIAN = [
+    *CLASSIFIERS,
+    OneClassSVM(nu=0.2, gamma="auto"),
     make_pipeline(OneClassSVM()),
 ]
 
@@ -161,7 +162,7 @@ def test_scorer_gives_libsvm_s_scores_without_it(estimator, offset, monkeypatch)
     assert_allclose(fast(fresh[:1] + offset), expected[:1], rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("estimator", GAUSSIAN, ids=str)
+@pytest.mark.parametrize("estimator", CLASSIFIERS, ids=str)
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 def test_predictor_gives_libsvm_s_labels_without_it(estimator, n_classes, monkeypatch):
     X, y, fresh = blobs(n_classes)

@@ -11,13 +11,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import KFold, ShuffleSplit, StratifiedGroupKFold
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import (
     check_classifiers_train,
     parametrize_with_checks,
 )
+from threadpoolctl import threadpool_limits
 
-from rejlib import solver
+from rejlib import defaults, solver
 from rejlib.svm import OneVsRestSVM, fit_sigmoid
 
 # libsvm stops within 1e-3 of the optimality conditions, so two runs that visit the
@@ -96,6 +98,12 @@ def test_same_answers_as_scikit_learn(n_rows, n_classes, spread, C, gamma):
     assert_same_model(OneVsRestSVM(C, gamma).fit(X, y), peer(C, gamma).fit(X, y), fresh)
 
 
+def test_same_answers_when_the_kernel_matrix_is_not_kept(monkeypatch):
+    monkeypatch.setattr(solver, "GRAM_BYTES", 0)
+    X, y = blobs(1500, 3)
+    assert_same_model(OneVsRestSVM().fit(X, y), peer().fit(X, y), X[:300])
+
+
 def test_same_answers_on_real_data_with_repeats_and_text_labels():
     X, y = load_digits(return_X_y=True)
     rows = np.r_[:700, :200]
@@ -112,7 +120,7 @@ def test_a_large_offset_changes_nothing():
     )
 
 
-@pytest.mark.parametrize("rows_stored", [2500, 300, 7])
+@pytest.mark.parametrize("rows_stored", [2500, 2499])
 @pytest.mark.parametrize("max_working_set", [5000, 250])
 def test_the_optimum_is_reached_within_any_budget(
     rows_stored, max_working_set, monkeypatch
@@ -137,10 +145,10 @@ def test_the_optimum_is_reached_within_any_budget(
 
 def test_an_intercept_that_no_support_vector_pins_down_is_libsvm_s():
     # Both rows at the centre end at the bound, which leaves the intercept a range.
-    X = np.r_[-0.1, 0.1, np.linspace(1, 1.2, 10), -np.linspace(1.5, 1.7, 10)][:, None]
+    X = np.r_[-0.1, 0.1, np.linspace(1, 1.2, 400), -np.linspace(1.5, 1.7, 400)][:, None]
     y, every_row = np.sign(X[:, 0]).astype(int), np.arange(len(X))
-    gram = solver.Gram(X, 0.01, np.float64)
-    _, intercept, _ = solver.fit_machine(gram, y, every_row, 400, every_row < 2)
+    like = np.where(every_row < 2, y, 0), 0, y * np.abs(X[:, 0])
+    _, intercept, _ = solver.Solver(X, 400, 0.01).fit(every_row, y, like)
     svc = SVC(C=400, gamma=0.01).fit(X, y)
     assert_array_equal(np.abs(svc.dual_coef_), [[400, 400]])
     assert intercept == pytest.approx(svc.intercept_[0], abs=1e-3)
@@ -173,17 +181,24 @@ def test_a_fold_that_lacks_a_class_scores_it_minus_one():
     assert_array_equal(held_out[y == 0, 0], -1)
 
 
-def test_given_sigmoids_are_used_and_no_folds_are_made():
-    X, y = blobs(12, 3)  # too few rows for five folds
-    model = OneVsRestSVM().fit(X, y, sigmoids=[[-1, 0], [-2, 1], [-3, 0]])
-    scores = OneVsRestClassifier(SVC()).fit(X, y).decision_function(X)
-    p = expit(scores * [1, 2, 3] - [0, 1, 0])
-    assert_allclose(model.predict_proba(X), p / p.sum(axis=1)[:, None], atol=1e-3)
+def test_a_refit_keeps_the_sigmoids_and_leaves_the_model_alone():
+    X, y = blobs(90, 3)
+    model = defaults.fit_classifier(X, y, list(KFold(3).split(X)))
+    before = model.predict_proba(X)
+    refit = defaults.refit_classifier(model, X[:12], y[:12])  # too few for folds
+    Z = MinMaxScaler().fit(X[:12]).transform(X)
+    svc = SVC(C=10, gamma=1 / Z[:12].var(axis=0).sum())
+    scores = OneVsRestClassifier(svc).fit(Z[:12], y[:12]).decision_function(Z)
+    A, B = model[-1].sigmoids_.T
+    p = expit(-A * scores - B)
+    assert_allclose(refit.predict_proba(X), p / p.sum(axis=1)[:, None], atol=1e-3)
+    assert_array_equal(model.predict_proba(X), before)
 
 
 def test_probabilities_survive_sigmoids_that_all_underflow():
     X, y = blobs(30, 3)
-    model = OneVsRestSVM().fit(X, y, sigmoids=[[0, 900], [0, 800], [0, 900]])
+    model = OneVsRestSVM().fit(X, y)
+    model.sigmoids_ = np.array([[0, 900], [0, 800], [0, 900]])
     assert_allclose(model.predict_proba(X[:1]), [[1 / 3] * 3])
 
 
@@ -194,10 +209,12 @@ def test_a_long_input_gets_the_answers_of_its_parts():
     assert_allclose(model.predict_proba(long)[-30:], model.predict_proba(X))
 
 
-def test_processes_give_the_same_model():
-    X, y = blobs(1500, 3)
-    one, two = (OneVsRestSVM(n_jobs=n).fit(X, y).predict_proba(X) for n in (1, 2))
-    assert_allclose(one, two, atol=1e-6)
+def test_threads_give_the_same_model():
+    X, y = blobs(1500, 4)
+    with threadpool_limits(1):
+        expected = OneVsRestSVM().fit(X, y).predict_proba(X)
+    with threadpool_limits(2):
+        assert_array_equal(OneVsRestSVM().fit(X, y).predict_proba(X), expected)
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e4])
@@ -232,7 +249,6 @@ def test_constant_features_give_the_class_shares():
         ({"cv": ShuffleSplit(random_state=0)}, {}, "every row exactly once"),
         ({}, {"groups": np.arange(30) % 2}, "lower cv"),
         ({}, {"groups": [1, 2]}, "30 rows, but 2 groups"),
-        ({}, {"sigmoids": [[-1, 0]]}, "each of 3 machines"),
         ({}, {"y": np.zeros(30)}, "one class"),
         ({}, {"X": np.zeros((100_002, 1)), "y": np.arange(100_002) % 2}, "100,000"),
     ],

@@ -118,7 +118,7 @@ def predict():
 
 
 def fit():
-    rows, shares, parallel = [], [], []
+    rows, shares, parallel, one_core = [], [], [], []
     for name, (X, _) in data_sets().items():
         fresh = queries(X, 500)
         for n in sorted({min(n, len(X)) for n in (500, N_TRAIN, 5000)}):
@@ -127,21 +127,24 @@ def fit():
             shares += [
                 agreement(ours.predict(fresh), m.predict(fresh)) for m in same if m
             ]
-    both = OneVsRestSVM(n_jobs=-1), peers.calibrated(SVC(), n_jobs=-1)
+    both = OneVsRestSVM(), peers.calibrated(SVC(), n_jobs=-1)
     for model in both:  # start the worker processes, and let them import
         model.fit(*data_sets()["vowels"])
     for X, y in data_sets().values():
-        ours, plain = (timed(m.fit, X[:N_TRAIN], y[:N_TRAIN])[0] for m in both)
+        X, y = X[:N_TRAIN], y[:N_TRAIN]
+        ours, plain = (timed(m.fit, X, y)[0] for m in both)
         parallel.append(plain / ours)
+        with threadpool_limits(1):
+            ours, plain = (
+                timed(m.fit, X, y)[0] for m in (both[0], peers.calibrated(SVC()))
+            )
+        one_core.append(plain / ours)
     ours, plain, intel, pairs = np.transpose([row[2:] for row in rows])
     yield verdicts(
         [
             ("the faster of scikit-learn and Intel", np.fmin(plain, intel) / ours, 2),
-            (
-                f"scikit-learn, both with `n_jobs=-1`, {N_TRAIN:,} rows",
-                parallel,
-                np.nan,
-            ),
+            (f"scikit-learn with `n_jobs=-1`, {N_TRAIN:,} rows", parallel, np.nan),
+            (f"scikit-learn, both on one core, {N_TRAIN:,} rows", one_core, np.nan),
             ("one-versus-one `SVC`, without probabilities", pairs / ours, np.nan),
         ]
     )
