@@ -116,14 +116,15 @@ def shade(grid: tuple, *, ax: Axes, colour: str = BLUE, edge: str = BLACK) -> Ax
 
 
 def plot_regions(
-    model: Any, *, limits: tuple, ax: Axes | None = None, steps: int = 200
+    model: Any, *, limits: Any = None, ax: Axes | None = None, steps: int = 200
 ) -> Axes:
     """Tint and outline where a fitted model predicts each class.
 
-    Where it rejects, the plane stays white. `limits` is (left, right, bottom, top).
+    Where it rejects, the plane stays white. `limits` is (left, right, bottom, top);
+    left out, it is the Axes' own, so plot the data first.
     """
     ax = ax or plt.subplots()[1]
-    u, v, predicted = on_grid(model.predict, limits, steps)
+    u, v, predicted = on_grid(model.predict, ax.axis(limits), steps)
     for label, (colour, _) in _styles(model.classes_).items():
         shade((u, v, predicted == label), ax=ax, colour=colour, edge=colour)
     return ax

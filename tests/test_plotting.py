@@ -55,9 +55,12 @@ def test_a_third_class_gets_a_colour_of_its_own(ax):
     assert len({tuple(points.get_facecolor()[0]) for points in ax.collections}) == 4
 
 
-def test_regions_leave_what_is_rejected_white(ax):
+@pytest.mark.parametrize("limits", [(-10, 10, -10, 10), None])
+def test_regions_leave_what_is_rejected_white(ax, limits):
+    ax.axis((-9, 9, -9, 9))
     model = rejlib.OneClassRejection().fit(*blobs(labels="a"))
-    plotting.plot_regions(model, ax=ax, limits=(-10, 10, -10, 10))
+    plotting.plot_regions(model, ax=ax, limits=limits)
+    assert ax.axis() == (limits or (-9, 9, -9, 9))
     (region,) = ax.collections[0].get_paths()
     assert region.contains_point((3, 0)) and not region.contains_point((-5, 5))
 
