@@ -5,7 +5,7 @@ Every loader returns a :class:`~sklearn.utils.Bunch` with ``X``, ``y``,
 """
 
 from collections.abc import Callable, Collection
-from importlib.resources import as_file, files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -78,21 +78,19 @@ def paper_split(series: int = 2, random_state: int = 0) -> tuple[Bunch, Bunch]:
         rows, test_size=0.5, stratify=data.group, random_state=random_state
     )
 
-    def take(part: NDArray) -> Bunch:
-        return Bunch(**{name: column[part] for name, column in data.items()})
+    return _take(data, rows if series == 1 else rest), _take(data, test)
 
-    return take(rows if series == 1 else rest), take(test)
+
+def _take(data: dict[str, NDArray], rows: NDArray) -> Bunch:
+    return Bunch(**{name: column[rows] for name, column in data.items()})
 
 
 def _load(name: str) -> Bunch:
-    with as_file(files("rejlib.data") / f"{name}.csv.gz") as path:
-        table = pd.read_csv(path)
+    table = pd.read_csv(Path(__file__).parent / "data" / f"{name}.csv.gz")
     features = list(table.columns[: list(table).index("label")])
-    columns = {
-        key: np.array(table[key].tolist()) for key in table.columns.drop(features)
-    }
+    rest = {k: np.array(table[k].tolist()) for k in table.columns.drop(features)}
     X = table[features].to_numpy(float, copy=True)
-    return Bunch(X=X, y=columns.pop("label"), feature_names=features, **columns)
+    return Bunch(X=X, y=rest.pop("label"), feature_names=features, **rest)
 
 
 def load_vowels() -> Bunch:
@@ -199,22 +197,17 @@ def hold_out_classes(
     relabelled = labels[np.where(np.isin(y, [*unseen, *seen]), -1, codes)]
 
     rows = np.flatnonzero(~pd.DataFrame(np.column_stack([X, codes])).duplicated())
+    draw = {"test_size": test_size, "random_state": random_state}
     if test is not None:
         in_test = validation.check_mask(test, len(X), "test")[rows]
         first, second = rows[~in_test], rows[in_test]
     elif groups is not None:
-        groups = validation.check_labels(groups, len(X), "group")
-        splitter = GroupShuffleSplit(1, test_size=test_size, random_state=random_state)
-        parts = next(splitter.split(rows, groups=groups[rows]))
+        groups = validation.check_labels(groups, len(X), "group")[rows]
+        parts = next(GroupShuffleSplit(1, **draw).split(rows, groups=groups))
         first, second = (rows[part] for part in parts)
     else:
-        first, second = train_test_split(
-            rows, test_size=test_size, stratify=codes[rows], random_state=random_state
-        )
+        first, second = train_test_split(rows, stratify=codes[rows], **draw)
     first = first[~np.isin(y[first], list(unseen))]
     first = np.random.default_rng(random_state).permutation(first)[:max_train]
-
-    def take(part: NDArray) -> Bunch:
-        return Bunch(X=X[part], y=relabelled[part], original=y[part], rows=part)
-
-    return take(first), take(second)
+    data = {"X": X, "y": relabelled, "original": y, "rows": np.arange(len(X))}
+    return _take(data, first), _take(data, second)

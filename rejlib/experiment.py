@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -16,28 +17,24 @@ from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from rejlib import validation
+from rejlib import schemas, validation
 from rejlib.datasets import CLASSES, FOREIGN, FOREIGN_GROUPS, paper_split
 from rejlib.folds import find_twins, make_folds
 from rejlib.metrics import confusion_factors
 from rejlib.novelty import NoveltyRejection
-from rejlib.schemas import (
-    DistanceRejection,
-    GlobalRejection,
-    LocalRejection,
-    OneClassRejection,
-)
 
 #: The five rejecting estimators, by their short names.
 ESTIMATORS = {
-    "global": GlobalRejection,
-    "local": LocalRejection,
-    "one-class": OneClassRejection,
-    "distance": DistanceRejection,
+    "global": schemas.GlobalRejection,
+    "local": schemas.LocalRejection,
+    "one-class": schemas.OneClassRejection,
+    "distance": schemas.DistanceRejection,
     "novelty": NoveltyRejection,
 }
 #: The foreign groups in each of the paper's four test sets.
 TEST_SETS = {group: (group,) for group in FOREIGN_GROUPS} | {"all": FOREIGN_GROUPS}
+#: The labels that play the native part in each view of the results.
+VIEWS = {"rejection": CLASSES, "classes": ("C1",), "C1": ("C1",), "C2": ("C2",)}
 
 
 def paper_models(
@@ -55,11 +52,11 @@ def paper_models(
     """
     svm, one_class = SVC(C=C, gamma=gamma), OneClassSVM(nu=nu, gamma=gamma)
     models = {
-        "no rejection": DistanceRejection(svm, threshold=0),  # no confidence is lower
-        "global": GlobalRejection(svm, svm, threshold=0),
-        "local": LocalRejection(svm, svm, threshold=0),
-        "one-class": OneClassRejection(svm, one_class, threshold=0),
-        "distance": DistanceRejection(svm, threshold=confidence),
+        "no rejection": schemas.DistanceRejection(svm, threshold=0),  # keeps every row
+        "global": schemas.GlobalRejection(svm, svm, threshold=0),
+        "local": schemas.LocalRejection(svm, svm, threshold=0),
+        "one-class": schemas.OneClassRejection(svm, one_class, threshold=0),
+        "distance": schemas.DistanceRejection(svm, threshold=confidence),
     }
     return {name: clone(model) for name, model in models.items()}
 
@@ -106,21 +103,15 @@ def _one_draw(models: Mapping[str, Any], seed: int, series: int) -> list[dict]:
     native, records = test.y != FOREIGN, []
     for name, model in models.items():
         predicted = clone(model).fit(train.X, train.y).predict(test.X)
+        pair, kept = np.array([test.y, predicted]), native & (predicted != FOREIGN)
         for test_set, groups in TEST_SETS.items():
             rows = native | np.isin(test.group, groups)
-            views = {
-                "rejection": (rows, CLASSES),
-                "classes": (native & (predicted != FOREIGN), CLASSES[:1]),
-                **{label: (rows, (label,)) for label in CLASSES},
-            }
-            for view, (part, side) in views.items():
-                pair = np.array([test.y[part], predicted[part]])
-                factors = confusion_factors(
-                    *np.where(np.isin(pair, side), pair, FOREIGN)
-                )
-                place = {"seed": seed, "series": series, "model": name}
-                place |= {"test_set": test_set, "view": view}
-                records.append(place | factors.as_dict())
+            place = dict(seed=seed, series=series, model=name, test_set=test_set)
+            for view, side in VIEWS.items():
+                part = pair[:, kept if view == "classes" else rows]
+                labels = np.where(np.isin(part, side), part, FOREIGN)
+                factors = confusion_factors(*labels).as_dict()
+                records.append(place | {"view": view} | factors)
     return records
 
 
@@ -198,53 +189,39 @@ def compare(
     """
     values, y, groups = validation.check_table(DummyClassifier(), X, y, groups)
     table = pd.DataFrame(values, columns=getattr(X, "columns", None))
-    foreign_label = validation.resolve_foreign_label(foreign_label, y)
-    native, original = y != foreign_label, find_twins(values, y)[0]
-    classes = pd.unique(y[native])
-    folds = make_folds(y, native, original, groups, cv, random_state)
-    if models is None:
-        # A gate has folds of its own, which take two foreign rows, or groups of them.
-        units = original if groups is None else groups
-        fewest = min(len(set(units[train][~native[train]])) for train, _ in folds)
-        models = {
-            name: kind(native_sensitivity=native_sensitivity, random_state=random_state)
-            for name, kind in ESTIMATORS.items()
-            if not (kind._needs_foreign and fewest < 2)
-            and not (kind is DistanceRejection and len(classes) == 1)
-        }
-    classes = check_random_state(random_state).permutation(classes)
+    label = validation.resolve_foreign_label(foreign_label, y)
+    native, original = y != label, find_twins(values, y)[0]
+    classes = check_random_state(random_state).permutation(pd.unique(y[native]))
     n_held = len(classes) // 3 if native.all() else 0
-    jobs = []
-    for k, fold in enumerate(folds):
-        held = np.sort(np.roll(classes, -k * n_held)[:n_held])
-        for name, model in models.items():
-            model = clone(model).set_params(foreign_label=foreign_label)
-            place = {"fold": k, "model": name, "held_out": tuple(held.tolist())}
-            jobs.append(delayed(_one_fold)(model, table, y, groups, fold, place))
-    return _run(jobs, n_jobs)
+    folds = make_folds(y, native, original, groups, cv, random_state)
+    # A gate has folds of its own, which take two foreign rows, or groups of them.
+    units = original if groups is None else groups
+    gates = all(len(set(units[train][~native[train]])) > 1 for train, _ in folds)
+    models = models or {
+        name: kind(native_sensitivity=native_sensitivity, random_state=random_state)
+        for name, kind in ESTIMATORS.items()
+        if gates or not kind._needs_foreign
+        if len(classes) > 1 or name != "distance"
+    }
 
+    def one_fold(k: int, name: str) -> list[dict]:
+        held_out = np.sort(np.roll(classes, -k * n_held)[:n_held]).tolist()
+        held, (train, test) = np.isin(y, held_out), folds[k]
+        model = clone(models[name]).set_params(foreign_label=label)
+        fit, start = train[~held[train]], perf_counter()
+        try:
+            model.fit(table.iloc[fit], y[fit], None if groups is None else groups[fit])
+        except ValueError as error:  # its counts are the fold's, not the table's
+            where = f"the {len(fit)} rows that fold {k} leaves for training"
+            raise ValueError(f"Fitting {name!r} on {where}: {error}") from error
+        seconds, predicted = perf_counter() - start, model.predict(table.iloc[test])
+        truth = np.where(held[test], label, y[test].astype(object))
+        factors = confusion_factors(truth, predicted, foreign_label=label).as_dict()
+        place = {"fold": k, "model": name, "held_out": tuple(held_out)}
+        return [place | factors | {"seconds": seconds}]
 
-def _one_fold(
-    model: Any,
-    X: pd.DataFrame,
-    y: NDArray,
-    groups: NDArray | None,
-    fold: tuple[NDArray, NDArray],
-    place: dict,
-) -> list[dict]:
-    held = np.isin(y, place["held_out"])
-    train, test = fold[0][~held[fold[0]]], fold[1]
-    start = perf_counter()
-    try:
-        model.fit(X.iloc[train], y[train], None if groups is None else groups[train])
-    except ValueError as error:  # its counts are the fold's, not the table's
-        where = f"the {len(train)} rows that fold {place['fold']} leaves for training"
-        raise ValueError(f"Fitting {place['model']!r} on {where}: {error}") from error
-    seconds = perf_counter() - start
-    label = model.foreign_label_
-    truth = np.where(held[test], label, y[test].astype(object))
-    factors = confusion_factors(truth, model.predict(X.iloc[test]), foreign_label=label)
-    return [place | factors.as_dict() | {"seconds": seconds}]
+    pairs = product(range(len(folds)), models)
+    return _run([delayed(one_fold)(*pair) for pair in pairs], n_jobs)
 
 
 def _run(jobs: list, n_jobs: int | None) -> pd.DataFrame:

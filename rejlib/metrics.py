@@ -1,6 +1,7 @@
 """The confusion factors of Homenda, Luckner and Pedrycz (their equations 8 to 13)."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,9 @@ from sklearn.metrics import make_scorer
 from rejlib.validation import check_labels, resolve_foreign_label
 
 _RATES = ("precision", "false_discovery_rate", "sensitivity", "miss_rate", "f_measure")
+_OVERALL = ("accuracy", "error", "strict_accuracy")
 #: The name of every factor.
-FACTORS = (
-    "accuracy",
-    "error",
-    "strict_accuracy",
-    *(f"{side}_{rate}" for side in ("native", "foreign") for rate in _RATES),
-)
+FACTORS = _OVERALL + tuple(f"{s}_{r}" for s in ("native", "foreign") for r in _RATES)
 
 
 def _share(part: int, rest: int) -> float:
@@ -36,6 +33,22 @@ class ConfusionFactors:
         Foreign rows kept, and foreign rows rejected.
     misclassified : int
         Those of `tp` that got the wrong class.
+    accuracy : float
+        The share of rows rightly kept or rightly rejected. `error` is the rest.
+    strict_accuracy : float
+        The accuracy that also asks for the right class. It is not in the paper.
+    native_precision : float
+        The share of kept rows that are native. `native_false_discovery_rate` is the
+        rest.
+    native_sensitivity : float
+        The share of natives that are kept. `native_miss_rate` is the rest.
+    foreign_precision : float
+        The share of rejected rows that are foreign. `foreign_false_discovery_rate` is
+        the rest.
+    foreign_sensitivity : float
+        The share of foreign rows that are rejected. `foreign_miss_rate` is the rest.
+    native_f_measure, foreign_f_measure : float
+        The harmonic mean of that side's precision and sensitivity; 0 if either is.
     """
 
     tp: int
@@ -44,75 +57,32 @@ class ConfusionFactors:
     tn: int
     misclassified: int = 0
 
-    @property
-    def accuracy(self) -> float:
-        """The share of rows rightly kept or rightly rejected."""
-        return _share(self.tp + self.tn, self.fp + self.fn)
-
-    @property
-    def error(self) -> float:
-        """The share of rows wrongly kept or wrongly rejected."""
-        return _share(self.fp + self.fn, self.tp + self.tn)
-
-    @property
-    def strict_accuracy(self) -> float:
-        """The accuracy that also asks for the right class. It is not in the paper."""
-        wrong = self.misclassified
-        return _share(self.tp + self.tn - wrong, self.fp + self.fn + wrong)
-
-    @property
-    def native_precision(self) -> float:
-        """The share of kept rows that are native."""
-        return _share(self.tp, self.fp)
-
-    @property
-    def native_false_discovery_rate(self) -> float:
-        """The share of kept rows that are foreign."""
-        return _share(self.fp, self.tp)
-
-    @property
-    def native_sensitivity(self) -> float:
-        """The share of natives that are kept."""
-        return _share(self.tp, self.fn)
-
-    @property
-    def native_miss_rate(self) -> float:
-        """The share of natives that are rejected."""
-        return _share(self.fn, self.tp)
-
-    @property
-    def native_f_measure(self) -> float:
-        """The harmonic mean of native precision and sensitivity; 0 if either is."""
-        return _share(2 * self.tp, self.fp + self.fn)
-
-    @property
-    def foreign_precision(self) -> float:
-        """The share of rejected rows that are foreign."""
-        return _share(self.tn, self.fn)
-
-    @property
-    def foreign_false_discovery_rate(self) -> float:
-        """The share of rejected rows that are native."""
-        return _share(self.fn, self.tn)
-
-    @property
-    def foreign_sensitivity(self) -> float:
-        """The share of foreign rows that are rejected."""
-        return _share(self.tn, self.fp)
-
-    @property
-    def foreign_miss_rate(self) -> float:
-        """The share of foreign rows that are kept."""
-        return _share(self.fp, self.tn)
-
-    @property
-    def foreign_f_measure(self) -> float:
-        """The harmonic mean of foreign precision and sensitivity; 0 if either is."""
-        return _share(2 * self.tn, self.fp + self.fn)
-
     def as_dict(self) -> dict[str, float]:
         """Return the four counts and every factor, by name."""
-        return {key: getattr(self, key) for key in ("tp", "fn", "fp", "tn", *FACTORS)}
+        tp, fn, fp, tn, wrong = astuple(self)
+        factors: dict[str, float] = {"tp": tp, "fn": fn, "fp": fp, "tn": tn}
+        factors["accuracy"] = _share(tp + tn, fp + fn)
+        factors["error"] = _share(fp + fn, tp + tn)
+        factors["strict_accuracy"] = _share(tp + tn - wrong, fp + fn + wrong)
+        # The foreign factors are the native ones, with the two sides swapped.
+        for side, hits, misses, false in (
+            ("native", tp, fn, fp),
+            ("foreign", tn, fp, fn),
+        ):
+            factors[f"{side}_precision"] = _share(hits, false)
+            factors[f"{side}_false_discovery_rate"] = _share(false, hits)
+            factors[f"{side}_sensitivity"] = _share(hits, misses)
+            factors[f"{side}_miss_rate"] = _share(misses, hits)
+            factors[f"{side}_f_measure"] = _share(2 * hits, misses + false)
+        return factors
+
+    def __getattr__(self, name: str) -> float:
+        if name not in FACTORS:
+            raise AttributeError(f"{name!r} is no factor. Choose from {FACTORS}.")
+        return self.as_dict()[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *FACTORS]
 
     def _repr_html_(self) -> str:
         sides = {"native": (self.tp, self.fn), "foreign": (self.fp, self.tn)}
@@ -120,19 +90,18 @@ class ConfusionFactors:
         for rate in _RATES:
             name = rate.replace("f_", "F-").replace("_", " ")
             table.loc[name] = [f"{getattr(self, f'{s}_{rate}'):.3f}" for s in sides]
-        overall = (f"{n.replace('_', ' ')} {getattr(self, n):.3f}" for n in FACTORS[:3])
+        overall = (f"{n.replace('_', ' ')} {getattr(self, n):.3f}" for n in _OVERALL)
         return f"{table.to_html()}<p>Overall: {', '.join(overall)}</p>"
 
 
-def _check_pair(
-    y_true: ArrayLike, y_pred: ArrayLike, foreign_label: Any
-) -> tuple[NDArray, NDArray, Any]:
+def _sort_rows(y_true: ArrayLike, y_pred: ArrayLike, foreign_label: Any) -> tuple:
+    """Return the true labels, and masks of the native, kept and rightly named rows."""
     truth = check_labels(y_true)
     predicted = check_labels(y_pred, len(truth))
     foreign_label = resolve_foreign_label(foreign_label, truth)
     resolve_foreign_label(foreign_label, predicted)
     check_labels(np.union1d(truth, predicted))  # one spelling for each class in both
-    return truth, predicted, foreign_label
+    return truth, truth != foreign_label, predicted != foreign_label, truth == predicted
 
 
 def confusion_factors(
@@ -158,11 +127,9 @@ def confusion_factors(
     >>> factors.accuracy, factors.strict_accuracy
     (0.75, 0.5)
     """
-    truth, predicted, foreign_label = _check_pair(y_true, y_pred, foreign_label)
-    native, kept = truth != foreign_label, predicted != foreign_label
+    _, native, kept, same = _sort_rows(y_true, y_pred, foreign_label)
     cells = native & kept, native & ~kept, ~native & kept, ~native & ~kept
-    misclassified = native & kept & (truth != predicted)
-    return ConfusionFactors(*(int(rows.sum()) for rows in (*cells, misclassified)))
+    return ConfusionFactors(*(int(c.sum()) for c in (*cells, native & kept & ~same)))
 
 
 def class_rates(
@@ -180,12 +147,11 @@ def class_rates(
     a           2          0.5          0.0       0.5
     foreign     1          0.0          1.0       0.0
     """
-    truth, predicted, foreign_label = _check_pair(y_true, y_pred, foreign_label)
-    kept, same = predicted != foreign_label, predicted == truth
+    truth, native, kept, same = _sort_rows(y_true, y_pred, foreign_label)
     fates = {"right class": kept & same, "wrong class": kept & ~same, "rejected": ~kept}
     by_label = pd.DataFrame(fates).groupby(truth)
     table = by_label.size().to_frame("rows").join(by_label.mean())
-    return table.iloc[np.argsort(table.index == foreign_label, kind="stable")]
+    return table.iloc[np.argsort(table.index.isin(truth[~native]), kind="stable")]
 
 
 def factor_scorer(name: str, *, foreign_label: Any = "auto") -> Any:
@@ -205,10 +171,8 @@ def factor_scorer(name: str, *, foreign_label: Any = "auto") -> Any:
     """
     if name not in FACTORS:
         raise ValueError(f"name={name!r} is no factor. Choose from {FACTORS}.")
-    gain = not name.endswith(("error", "rate"))
-    return make_scorer(
-        _factor, greater_is_better=gain, name=name, foreign_label=foreign_label
-    )
+    factor = partial(_factor, name=name, foreign_label=foreign_label)
+    return make_scorer(factor, greater_is_better=not name.endswith(("error", "rate")))
 
 
 def _factor(y_true: NDArray, y_pred: NDArray, name: str, foreign_label: Any) -> float:

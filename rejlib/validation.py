@@ -1,6 +1,7 @@
 """Checks on input. Each failure is a ValueError that names the cause and a way out."""
 
 import unicodedata
+from datetime import date, time
 from numbers import Real
 from typing import Any
 
@@ -25,56 +26,51 @@ def check_table(
 
 def check_features(estimator: BaseEstimator, X: Any, *, reset: bool) -> NDArray:
     """Return `X` as finite floats, and record (`reset`) or compare its columns."""
-    names = getattr(X, "columns", None)
-
-    def refusal(row: int, column: int, what: str, advice: str) -> ValueError:
-        name = int(column) if names is None else names[column]
-        place = f"Column {name!r} holds {what} in row {row} (counting from 0)"
-        return ValueError(f"{place}. {advice}")
-
-    fill = "Fill it in, or drop the row or the column."
+    names = list(getattr(X, "columns", []))
     try:
-        values = validate_data(
-            estimator, X, reset=reset, dtype=np.float64, ensure_all_finite=False
-        )
+        values = validate_data(estimator, X, reset=reset, dtype=np.float64)
     except (TypeError, ValueError):
         cells = np.asarray(X, dtype=object)
-        for (row, column), cell in np.ndenumerate(cells if cells.ndim == 2 else [[]]):
-            if _is_missing(cell):
-                raise refusal(row, column, "a gap (NaN)", fill) from None
-            if _is_text(cell):
-                advice = (
-                    "Features must be numbers: encode or drop the column, or, if that "
-                    "is a decimal comma, read the file with decimal=','."
-                )
-                raise refusal(row, column, f"the text {str(cell)!r}", advice) from None
-        raise
-    if not np.isfinite(values).all():
-        row, column = np.argwhere(~np.isfinite(values))[0]
-        what = "a gap (NaN)" if np.isnan(values[row, column]) else "an infinity"
-        raise refusal(row, column, what, fill)
+        for k, column in enumerate(cells.T if cells.ndim == 2 else []):
+            _check_column(column, names[k] if names else k)
+        raise  # the fault is in no one cell, and scikit-learn has named it
     # scikit-learn compares column names only if they are text.
-    columns = [] if names is None else list(names)
     if reset:
-        estimator._columns = columns
-    elif columns and estimator._columns and columns != estimator._columns:
+        estimator._columns = names
+    elif names and estimator._columns and names != estimator._columns:
         raise ValueError("X must have the columns that fit had, in the same order.")
     return values
+
+
+def _check_column(cells: NDArray, name: Any) -> None:
+    """Name the first cell that is a gap, an infinity, a date or text."""
+    for row, cell in enumerate([] if _are_numbers(cells) else cells):
+        if _is_missing(cell):
+            what, advice = "a gap (NaN)", "Fill it in, or drop the row or the column."
+        elif isinstance(cell, str | date | time | Real) and not _are_numbers(cell):
+            what = (
+                "an infinity" if isinstance(cell, Real) else f"the text {str(cell)!r}"
+            )
+            advice = "Correct it, or encode or drop the column."
+        else:
+            continue
+        if "," in what:
+            advice += " If that is a decimal comma, read the file with decimal=','."
+        place = f"in row {row} (counting from 0)"
+        raise ValueError(f"Column {name!r} holds {what} {place}. {advice}") from None
+
+
+def _are_numbers(cells: Any) -> bool:
+    try:
+        return bool(np.isfinite(np.asarray(cells, dtype=float)).all())
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_missing(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
     return value is None or str(value) in ("nan", "<NA>", "NaT")
-
-
-def _is_text(value: Any) -> bool:
-    """Whether a cell is text, or a date, that does not read as a number."""
-    try:
-        float(value)
-    except (TypeError, ValueError):
-        return isinstance(value, str) or hasattr(value, "isoformat")
-    return False
 
 
 def check_labels(y: Any, n_rows: int | None = None, what: str = "label") -> NDArray:

@@ -67,6 +67,13 @@ def test_the_svm_and_the_comparison_locate_it_too(cell, word):
         compare(table, y)
 
 
+@pytest.mark.parametrize("text", ["3,14", "NA"])
+def test_only_a_comma_is_taken_for_a_decimal_comma(text):
+    with pytest.raises(ValueError, match=f"text '{text}'") as error:
+        OneVsRestSVM().fit([[1.0], [text]], ["a", "b"])
+    assert ("decimal comma" in str(error.value)) == (text == "3,14")
+
+
 @for_each()
 @pytest.mark.parametrize(
     "label, message",

@@ -1,5 +1,7 @@
 """Factors and curves against tables worked by hand."""
 
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.metrics import auc, roc_auc_score
@@ -35,6 +37,13 @@ def test_every_factor():
         }
     )
     assert "<td>0.857</td>" in factors._repr_html_()
+
+
+def test_a_factor_is_an_attribute():
+    factors = pickle.loads(pickle.dumps(rejlib.ConfusionFactors(6, 2, 1, 3)))
+    assert factors.foreign_precision == 3 / 5 and "foreign_precision" in dir(factors)
+    with pytest.raises(AttributeError, match="'recall' is no factor"):
+        _ = factors.recall
 
 
 def test_class_rates():
