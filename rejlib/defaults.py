@@ -22,12 +22,12 @@ NU = 0.05
 REJECTOR_SHARPNESS = 2.0
 
 
-def kernel_width(X: NDArray) -> float:
+def default_gamma(X: NDArray) -> float:
     """Return γ as 2 over the mean squared distance between the distinct rows.
 
     Examples
     --------
-    >>> kernel_width(np.array([[0.0], [4.0], [4.0]]))
+    >>> default_gamma(np.array([[0.0], [4.0], [4.0]]))
     0.25
     """
     return float(1 / (np.unique(X, axis=0).var(axis=0).sum() or 1))
@@ -36,27 +36,27 @@ def kernel_width(X: NDArray) -> float:
 def fit_classifier(X: NDArray, y: NDArray, folds: Folds) -> Pipeline:
     """Fit a one-versus-rest SVM on natives."""
     Z = (scaler := MinMaxScaler()).fit_transform(X)
-    return make_pipeline(scaler, OneVsRestSVM(C, kernel_width(Z), folds).fit(Z, y))
+    return make_pipeline(scaler, OneVsRestSVM(C, default_gamma(Z), folds).fit(Z, y))
 
 
 def refit_classifier(classifier: Pipeline, X: NDArray, y: NDArray) -> Pipeline:
     """Fit it again on a fold. Its sigmoids come from held-out scores, so they stay."""
     Z, svm = (scaler := MinMaxScaler()).fit_transform(X), copy(classifier[-1])
-    svm.set_params(gamma=kernel_width(Z))._fit_machines(Z, y, folds=[])
+    svm.set_params(gamma=default_gamma(Z))._fit_machines(Z, y, folds=[])
     return make_pipeline(scaler, svm)
 
 
 def fit_gate(X: NDArray, native: NDArray, scaler: MinMaxScaler) -> Pipeline:
     """Fit an SVM that separates native rows from foreign ones."""
     Z = scaler.transform(X)
-    svm = SVC(C=C, gamma=REJECTOR_SHARPNESS * kernel_width(Z[native]))
+    svm = SVC(C=C, gamma=REJECTOR_SHARPNESS * default_gamma(Z[native]))
     return make_pipeline(scaler, svm.fit(Z, native))
 
 
 def fit_one_class(X: NDArray, scaler: MinMaxScaler) -> Pipeline:
     """Fit a one-class SVM on the distinct rows of one class."""
     Z = scaler.transform(np.unique(X, axis=0))
-    svm = OneClassSVM(nu=NU, gamma=REJECTOR_SHARPNESS * kernel_width(Z), tol=1e-5)
+    svm = OneClassSVM(nu=NU, gamma=REJECTOR_SHARPNESS * default_gamma(Z), tol=1e-5)
     return make_pipeline(scaler, svm.fit(Z))
 
 
