@@ -9,8 +9,10 @@ libsvm still solves every problem. Three things make the problems cheaper:
 3. A fold's working set starts from the rows nearest to the full machine's margin.
 """
 
+from collections.abc import Callable
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,7 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from rejlib.kernels import GaussianKernel, KernelExpansion
-from rejlib.threads import batches, by_blocks, in_threads
+from rejlib.threads import batches, in_threads
 
 GRAM_BYTES = 2**28  # the largest table that is kept: 256 MiB, and its exp as much
 MAX_WORKING_SET = 5000  # its own kernel matrix takes 200 MB
@@ -38,20 +40,24 @@ class Solver:
         # libsvm itself keeps kernel values in single precision, and their exp is three
         # times as fast. Large multipliers would magnify the rounding in our scores.
         self.dtype = np.dtype(np.float32 if C <= 100 else np.float64)
+        self.last_square: tuple = None, None
         self.stored = len(X) ** 2 * self.dtype.itemsize <= GRAM_BYTES
         if self.stored:
-            self.log_K, self.log_K_gamma = self._log_kernel(X), gamma
-            self.K = np.exp(self.log_K)
+            self.log_K = self._table(GaussianKernel(X, gamma).exponent, X)
+            self.K, self.log_K_gamma = self._table(np.exp, self.log_K), gamma
 
-    def _log_kernel(self, X: NDArray) -> NDArray:
-        exponent = GaussianKernel(X, self.gamma).exponent
-        return by_blocks(lambda rows: exponent(rows).astype(self.dtype), X, len(X))
+    def _table(self, function: Callable, X: NDArray, out: Any = None) -> NDArray:
+        """Fill a square table with a function of the rows of `X`, a few at a time."""
+        out = np.empty((len(X), len(X)), self.dtype) if out is None else out
+        blocks = batches(out, 64), batches(X, 64)
+        in_threads(lambda target, rows: np.copyto(target, function(rows)), *blocks)
+        return out
 
     def set_gamma(self, gamma: float) -> None:
         """Change the kernel's width, with no need to measure the distances again."""
         if self.stored and gamma != self.gamma:
-            np.multiply(self.log_K, float(gamma / self.log_K_gamma), out=self.K)
-            np.exp(self.K, out=self.K)
+            ratio = float(gamma / self.log_K_gamma)
+            self._table(lambda rows: np.exp(ratio * rows), self.log_K, out=self.K)
         self.gamma = gamma
 
     def fit(self, train: NDArray, y: NDArray, like: Machine | None = None) -> Machine:
@@ -80,17 +86,22 @@ class Solver:
             working = _widen(kept, margins, min(1, 0.25 + 3 * violators / kept.sum()))
         return weights, intercept, scores
 
-    def _libsvm(self, y: NDArray, rows: NDArray) -> Machine:
-        svc, table = SVC(C=self.C, gamma=self.gamma, kernel="precomputed"), self.X[rows]
-        if len(rows) > MAX_WORKING_SET:  # libsvm computes kernel values as it goes
-            svc.kernel = "rbf"
-        elif self.stored:
+    def _square(self, rows: NDArray) -> NDArray:
+        """Return the kernel matrix of some rows. Machines often ask for the same."""
+        key, (last_key, K) = (rows.tobytes(), self.gamma), self.last_square
+        if not self.stored:
+            X = self.X[rows]
+            K = np.exp(self._table(GaussianKernel(X, self.gamma).exponent, X))
+        elif key != last_key:
             parts = [self.K[part].take(rows, axis=1) for part in batches(rows, 32)]
-            table = np.concatenate(parts, dtype=float)
-        else:
-            table = np.exp(self._log_kernel(table))
+            self.last_square = key, (K := np.concatenate(parts, dtype=float))
+        return K
+
+    def _libsvm(self, y: NDArray, rows: NDArray) -> Machine:
+        small = len(rows) <= MAX_WORKING_SET  # or libsvm computes kernel values itself
+        svc = SVC(C=self.C, gamma=self.gamma, kernel="precomputed" if small else "rbf")
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            svc.fit(table, y[rows])
+            svc.fit(self._square(rows) if small else self.X[rows], y[rows])
         support, alpha, b = rows[svc.support_], svc.dual_coef_[0], svc.intercept_[0]
         weights = np.bincount(support, alpha, minlength=len(y))
         if self.stored:  # a sparse vector reads only the support vectors' rows
@@ -136,11 +147,12 @@ def solve(
     array([-0.25, -0.25,  0.5 ])
     """
     solver, signs = Solver(X, C, gamma), np.where(targets.T, 1, -1)
-    machines = in_threads(partial(solver.fit, np.arange(len(X))), signs, most=THREADS)
+    most = THREADS if len(X) > 800 else 1  # small fits are mostly Python, so they queue
+    machines = in_threads(partial(solver.fit, np.arange(len(X))), signs, most=most)
     held_out = np.zeros(targets.shape)
     for train, test, width in folds:
         solver.set_gamma(width)
-        refits = in_threads(partial(solver.fit, train), signs, machines, most=THREADS)
+        refits = in_threads(partial(solver.fit, train), signs, machines, most=most)
         held_out[test] = np.column_stack([scores[test] for _, _, scores in refits])
     weights, intercepts, _ = map(np.array, zip(*machines, strict=True))
     return weights.T, intercepts, held_out

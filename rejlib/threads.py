@@ -29,11 +29,20 @@ def by_blocks(function: Callable, X: np.ndarray, width: int) -> np.ndarray:
 
 def in_threads(function: Callable, *arguments: Any, most: int = 64) -> list:
     """Do what `map` does, on at most `most` threads, and return a list."""
-    with claim_threads() as allowed:
-        if allowed == 1 or len(arguments[0]) < 4:
-            return list(map(function, *arguments))
-        with ThreadPoolExecutor(min(allowed, most)) as pool:
-            return list(pool.map(function, *arguments))
+    results: list = [None] * len(arguments[0])
+    todo = enumerate(zip(*arguments, strict=True))
+
+    def work() -> None:
+        for position, job in todo:  # each thread takes the next job that is left
+            results[position] = function(*job)
+
+    with claim_threads() as allowed, ThreadPoolExecutor(most) as pool:
+        n_threads = min(allowed, most, len(results) // 2)
+        others = [pool.submit(work) for _ in range(n_threads - 1)]
+        work()
+    for other in others:
+        other.result()  # passes any error on
+    return results
 
 
 @contextmanager
