@@ -112,9 +112,9 @@ class Solver:
 
 
 def _widen(working: NDArray, margins: NDArray, growth: float) -> NDArray:
-    """Add the rows of lowest margin: 100, and `growth` for each row in the set."""
+    """Add the rows of lowest margin: `growth` for each row in the set, and a few."""
     worst = np.argsort(np.where(working, np.inf, margins))
-    working[worst[: int(growth * working.sum()) + 100]] = True
+    working[worst[: int(growth * working.sum()) + max(100, len(working) // 50)]] = True
     return working
 
 
