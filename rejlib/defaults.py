@@ -42,7 +42,8 @@ def fit_classifier(X: NDArray, y: NDArray, folds: Folds) -> Pipeline:
 def refit_classifier(classifier: Pipeline, X: NDArray, y: NDArray) -> Pipeline:
     """Fit it again on a fold. Its sigmoids come from held-out scores, so they stay."""
     Z, svm = (scaler := MinMaxScaler()).fit_transform(X), copy(classifier[-1])
-    svm.set_params(gamma=default_gamma(Z))._fit_machines(Z, y, folds=[])
+    guess = svm.expansion_(classifier[0].transform(X))
+    svm.set_params(gamma=default_gamma(Z))._fit_machines(Z, y, [], guess)
     return make_pipeline(scaler, svm)
 
 

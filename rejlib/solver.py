@@ -60,18 +60,18 @@ class Solver:
             self._table(lambda rows: np.exp(ratio * rows), self.log_K, out=self.K)
         self.gamma = gamma
 
-    def fit(self, train: NDArray, y: NDArray, like: Machine | None = None) -> Machine:
-        """Fit the signs `y[train]`, starting near the margin of a `like` machine."""
-        sign = y[train]
+    def fit(self, train: NDArray, y: NDArray, guess: NDArray | None) -> Machine:
+        """Fit the signs `y[train]`. A `guess` at every row's score saves time."""
+        sign, cold = y[train], guess is None
         if np.all(sign == sign[0]):  # a fold that lacks the class
             return np.zeros(len(y)), sign[0], np.full(len(y), sign[0])
-        # Few rows need no working set, least of all with no machine to start from.
-        working = np.full(len(train), len(train) < (600 if like else 1500))
+        # Few rows need no working set, least of all with no guess to start from.
+        working = np.full(len(train), len(train) < (1500 if cold else 600))
         for side in np.flatnonzero(sign > 0), np.flatnonzero(sign < 0):
-            working[side[0] if like else side[:: 1 + len(side) // 300]] = True
-        if like:
-            support, margins = like[0][train] != 0, sign * like[2][train]
-            working = _widen(working | support, margins, 0.7)
+            working[side[:: 1 + len(side) // 300] if cold else side[0]] = True
+        if guess is not None:
+            margins = sign * guess[train]
+            working = _widen(working | (margins < 1 + SLACK), margins, 0.7)
         for attempt in count():
             # If few rows are left out, they would not repay another round.
             working |= working.sum() > min(0.8 * len(train), MAX_WORKING_SET)
@@ -119,7 +119,7 @@ def _widen(working: NDArray, margins: NDArray, growth: float) -> NDArray:
 
 
 def solve(
-    X: NDArray, targets: NDArray, C: float, gamma: float, folds: list[tuple]
+    X: NDArray, targets: NDArray, C: float, gamma: float, folds: list, guess: Any = None
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Fit one machine for each column of `targets`, on all rows and on each fold.
 
@@ -130,6 +130,8 @@ def solve(
     C, gamma : float
     folds : list of (train, test, gamma)
         Row numbers, and the fold's own gamma. The list may be empty.
+    guess : ndarray of shape (n_rows, n_machines), optional
+        The scores of like machines. They change the time taken, and not the answer.
 
     Returns
     -------
@@ -146,13 +148,15 @@ def solve(
     >>> weights.ravel().round(2)
     array([-0.25, -0.25,  0.5 ])
     """
-    solver, signs = Solver(X, C, gamma), np.where(targets.T, 1, -1)
+    solver, rows = Solver(X, C, gamma), np.arange(len(X))
+    signs = np.where(targets.T, 1, -1)
     most = THREADS if len(X) > 800 else 1  # small fits are mostly Python, so they queue
-    machines = in_threads(partial(solver.fit, np.arange(len(X))), signs, most=most)
+    guesses: Any = [None] * len(signs) if guess is None else guess.T
+    machines = in_threads(partial(solver.fit, rows), signs, guesses, most=most)
+    weights, intercepts, guesses = map(np.array, zip(*machines, strict=True))
     held_out = np.zeros(targets.shape)
     for train, test, width in folds:
         solver.set_gamma(width)
-        refits = in_threads(partial(solver.fit, train), signs, machines, most=most)
+        refits = in_threads(partial(solver.fit, train), signs, guesses, most=most)
         held_out[test] = np.column_stack([scores[test] for _, _, scores in refits])
-    weights, intercepts, _ = map(np.array, zip(*machines, strict=True))
     return weights.T, intercepts, held_out

@@ -80,15 +80,15 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
             raise ValueError("y holds one class, and OneVsRestSVM needs at least two.")
         if not (isinstance(self.C, Real) and self.C > 0):
             raise ValueError(f"C must be a positive number, not {self.C!r}.")
-        held_out, targets = self._fit_machines(X, y, self._folds(X, y, groups))
+        held_out, targets = self._fit_machines(X, y, self._folds(X, y, groups), None)
         self.sigmoids_: NDArray = np.array([*map(fit_sigmoid, held_out.T, targets.T)])
         return self
 
-    def _fit_machines(self, X: NDArray, y: NDArray, folds: list) -> tuple:
+    def _fit_machines(self, X: NDArray, y: NDArray, folds: list, guess: Any) -> tuple:
         """Return each machine's out-of-fold scores, and the targets that it had."""
         gamma, two = self._gamma(X), len(self.classes_) == 2
         targets = y[:, None] == (self.classes_[1:] if two else self.classes_)
-        weights, b, held_out = solve(X, targets, self.C, gamma, folds)
+        weights, b, held_out = solve(X, targets, self.C, gamma, folds, guess)
         support = weights.any(axis=1)
         self.expansion_ = KernelExpansion(X[support], weights[support], b, gamma)
         self.n_support_ = np.count_nonzero(weights, axis=0)

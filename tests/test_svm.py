@@ -143,12 +143,23 @@ def test_the_optimum_is_reached_within_any_budget(
     assert max(sizes) <= max_working_set**2
 
 
+@pytest.mark.parametrize("guess", [-5, 0, 5])
+def test_a_wrong_guess_does_not_change_the_answer(guess):
+    X, y = blobs(2000, 2)
+    guesses = guess * np.where(y, 1, -1)[:, None]
+    weights, intercepts, _ = solver.solve(X, y[:, None] == 1, 5.0, 0.05, [], guesses)
+    scores = rbf_kernel(X, gamma=0.05) @ weights[:, 0] + intercepts
+    expected = SVC(C=5, gamma=0.05).fit(X, y).decision_function(X)
+    assert_allclose(scores, expected, atol=SCORE_TOLERANCE)
+
+
 def test_an_intercept_that_no_support_vector_pins_down_is_libsvm_s():
     # Both rows at the centre end at the bound, which leaves the intercept a range.
-    X = np.r_[-0.1, 0.1, np.linspace(1, 1.2, 400), -np.linspace(1.5, 1.7, 400)][:, None]
+    # The rows near ±1 set that range, but the guess starts from the far ones.
+    X = np.r_[-0.1, 0.1, [1.0] * 300, [-1.5] * 300, [3.0, -3.0] * 60][:, None]
     y, every_row = np.sign(X[:, 0]).astype(int), np.arange(len(X))
-    like = np.where(every_row < 2, y, 0), 0, y * np.abs(X[:, 0])
-    _, intercept, _ = solver.Solver(X, 400, 0.01).fit(every_row, y, like)
+    guess = y * np.repeat([0, 3, 2], [2, 600, 120])
+    _, intercept, _ = solver.Solver(X, 400, 0.01).fit(every_row, y, guess)
     svc = SVC(C=400, gamma=0.01).fit(X, y)
     assert_array_equal(np.abs(svc.dual_coef_), [[400, 400]])
     assert intercept == pytest.approx(svc.intercept_[0], abs=1e-3)
