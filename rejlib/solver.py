@@ -54,8 +54,12 @@ class Solver:
         return out
 
     def set_gamma(self, gamma: float) -> None:
-        """Change the kernel's width, with no need to measure the distances again."""
+        """Change the kernel's width, seldom measuring the distances again."""
         if self.stored and gamma != self.gamma:
+            # An outlier can move gamma so far that the table's rounding would show.
+            if not 1e-3 < gamma / self.log_K_gamma < 1e3:
+                self._table(GaussianKernel(self.X, gamma).exponent, self.X, self.log_K)
+                self.log_K_gamma = gamma
             ratio = float(gamma / self.log_K_gamma)
             self._table(lambda rows: np.exp(ratio * rows), self.log_K, out=self.K)
         self.gamma = gamma

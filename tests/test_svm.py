@@ -120,6 +120,13 @@ def test_a_large_offset_changes_nothing():
     )
 
 
+@pytest.mark.parametrize("outlier", [1e10, 1e12])
+def test_an_outlier_that_changes_one_fold_s_gamma(outlier):
+    X, y = blobs(150, 3)
+    X[0] = outlier
+    assert_same_model(OneVsRestSVM().fit(X, y), peer().fit(X, y), X)
+
+
 @pytest.mark.parametrize("rows_stored", [2500, 2499])
 @pytest.mark.parametrize("max_working_set", [5000, 250])
 def test_the_optimum_is_reached_within_any_budget(
