@@ -33,8 +33,11 @@ def in_threads(function: Callable, *arguments: Any, most: int = 64) -> list:
     todo = enumerate(zip(*arguments, strict=True))
 
     def work() -> None:
-        for position, job in todo:  # each thread takes the next job that is left
-            results[position] = function(*job)
+        try:
+            for position, job in todo:  # each thread takes the next job that is left
+                results[position] = function(*job)
+        finally:
+            list(todo)  # after an error or Ctrl-C, leave the other threads no jobs
 
     with claim_threads() as allowed, ThreadPoolExecutor(most) as pool:
         n_threads = min(allowed, most, len(results) // 2)

@@ -2,8 +2,10 @@
 
 import pickle
 import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -122,14 +124,21 @@ def test_concurrent_callers_leave_the_thread_limits_as_they_were(rows):
     assert_allclose(results, [f(X)] * 12)
 
 
-def test_an_error_in_any_block_reaches_the_caller():
-    def work(block):
-        if block[0] == 32:
-            raise MemoryError
-        return block
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+@pytest.mark.parametrize("in_caller", [True, False])
+def test_an_error_in_any_thread_stops_the_work(error, in_caller, monkeypatch):
+    monkeypatch.setattr(threads, "claim_threads", lambda: nullcontext(2))
+    caller, done = threading.get_ident(), []
 
-    with threadpool_limits(2), pytest.raises(MemoryError):
-        threads.by_blocks(work, np.arange(10_000), threads.BLOCK)
+    def work(job):
+        time.sleep(0.01)
+        if (threading.get_ident() == caller) == in_caller:
+            raise error
+        done.append(job)
+
+    with pytest.raises(error):
+        threads.in_threads(work, range(200))
+    assert len(done) < 100
 
 
 CLASSIFIERS = [
