@@ -1,7 +1,7 @@
 """Checks on input. Each failure is a ValueError that names the cause and a way out."""
 
 import unicodedata
-from datetime import date, time
+from datetime import date, time, timedelta
 from numbers import Real
 from typing import Any
 
@@ -28,12 +28,17 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool) -> NDArray:
     """Return `X` as finite floats, and record (`reset`) or compare its columns."""
     names = list(getattr(X, "columns", []))
     try:
-        values = validate_data(estimator, X, reset=reset, dtype=np.float64)
+        values = validate_data(
+            estimator, X, reset=reset, dtype=np.float64, ensure_all_finite=False
+        )
     except (TypeError, ValueError):
         cells = np.asarray(X, dtype=object)
         for k, column in enumerate(cells.T if cells.ndim == 2 else []):
             _check_column(column, names[k] if names else k)
         raise  # the fault is in no one cell, and scikit-learn has named it
+    if not np.isfinite(values).all():
+        k = int(np.isfinite(values).all(axis=0).argmin())
+        _check_column(values[:, k], names[k] if names else k)
     # scikit-learn compares column names only if they are text.
     if reset:
         estimator._columns = names
@@ -43,14 +48,14 @@ def check_features(estimator: BaseEstimator, X: Any, *, reset: bool) -> NDArray:
 
 
 def _check_column(cells: NDArray, name: Any) -> None:
-    """Name the first cell that is a gap, an infinity, a date or text."""
+    """Name the first cell that is a gap, an infinity, a time or text."""
     for row, cell in enumerate([] if _are_numbers(cells) else cells):
         if _is_missing(cell):
             what, advice = "a gap (NaN)", "Fill it in, or drop the row or the column."
-        elif isinstance(cell, str | date | time | Real) and not _are_numbers(cell):
-            what = (
-                "an infinity" if isinstance(cell, Real) else f"the text {str(cell)!r}"
-            )
+        elif isinstance(cell, Real) and not _are_numbers(cell):
+            what, advice = "an infinity", "Correct it, or drop the row or the column."
+        elif isinstance(cell, str | date | time | timedelta) and not _are_numbers(cell):
+            what = f"the text {str(cell)!r}"
             advice = "Correct it, or encode or drop the column."
         else:
             continue

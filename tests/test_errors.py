@@ -1,8 +1,11 @@
 """Bad input gets a ValueError that names the cause, before anything is fitted."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -40,6 +43,7 @@ BAD_CELLS = [
     (np.inf, "infinity"),
     ("3,14", "text '3,14'"),
     (pd.Timestamp("2001-05-09"), "text '2001"),
+    (pd.Timedelta(days=2), "text '2 days"),
 ]
 
 
@@ -65,6 +69,18 @@ def test_the_svm_and_the_comparison_locate_it_too(cell, word):
     refused(OneVsRestSVM(), table, y, f"'mass'.*{word}.*row 7")
     with pytest.raises(ValueError, match=f"'mass'.*{word}.*row 7"):
         compare(table, y)
+
+
+@pytest.mark.parametrize("assume_finite", [False, True])
+def test_a_gap_among_many_numbers_is_found_without_a_copy(assume_finite):
+    X, y = np.ones((1000, 500)), np.arange(1000) % 2
+    X[7, 400] = np.nan
+    tracemalloc.start()
+    with config_context(assume_finite=assume_finite):
+        refused(OneVsRestSVM(), X, y, "Column 400 holds a gap.*row 7")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes
 
 
 @pytest.mark.parametrize("text", ["3,14", "NA"])
