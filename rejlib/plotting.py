@@ -145,10 +145,10 @@ def plot_levels(
 
 
 def plot_digits(
-    X: np.ndarray, captions: Sequence, *, ax: Axes | None = None, columns: int = 10
+    X: ArrayLike, captions: Sequence, *, ax: Axes | None = None, columns: int = 10
 ) -> Axes:
     """Show rows of 64 features as 8 × 8 images, each with a caption under it."""
-    rows = max(1, np.ceil(len(captions) / columns))
+    X, rows = np.asarray(X), max(1, np.ceil(len(captions) / columns))
     ax = ax or plt.subplots(figsize=(0.75 * columns, 1.05 * rows + 0.2))[1]
     for position, (row, caption) in enumerate(zip(X, captions, strict=True)):
         top, left = 14 * (position // columns), 10 * (position % columns)

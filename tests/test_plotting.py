@@ -88,6 +88,13 @@ def test_a_slider_escapes_text_and_closes_its_figures():
     assert not plt.get_fignums()
 
 
+@pytest.mark.parametrize("wrap", [np.asarray, np.ndarray.tolist, pd.DataFrame])
+def test_digits_may_come_in_any_container(ax, wrap):
+    X = np.arange(128).reshape(2, 64)
+    plotting.plot_digits(wrap(X), ["a", "b"], ax=ax)
+    assert [image.get_array().ravel().tolist() for image in ax.images] == X.tolist()
+
+
 def test_mistakes_come_worst_first_with_their_captions():
     # Images of one even shade: the class 0 lies near 2, and the class 1 near 10.
     def images(*shades):
