@@ -77,7 +77,6 @@ def paper_split(series: int = 2, random_state: int = 0) -> tuple[Bunch, Bunch]:
     rest, test = train_test_split(
         rows, test_size=0.5, stratify=data.group, random_state=random_state
     )
-
     return _take(data, rows if series == 1 else rest), _take(data, test)
 
 

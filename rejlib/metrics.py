@@ -65,10 +65,8 @@ class ConfusionFactors:
         factors["error"] = _share(fp + fn, tp + tn)
         factors["strict_accuracy"] = _share(tp + tn - wrong, fp + fn + wrong)
         # The foreign factors are the native ones, with the two sides swapped.
-        for side, hits, misses, false in (
-            ("native", tp, fn, fp),
-            ("foreign", tn, fp, fn),
-        ):
+        sides = {"native": (tp, fn, fp), "foreign": (tn, fp, fn)}
+        for side, (hits, misses, false) in sides.items():
             factors[f"{side}_precision"] = _share(hits, false)
             factors[f"{side}_false_discovery_rate"] = _share(false, hits)
             factors[f"{side}_sensitivity"] = _share(hits, misses)

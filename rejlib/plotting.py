@@ -1,4 +1,4 @@
-"""Plotting chores. Most functions take an Axes, or make one, and return it."""
+"""Plotting chores. Most functions draw on an Axes, and return it."""
 
 from collections.abc import Callable, Sequence
 from itertools import cycle

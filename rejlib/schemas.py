@@ -21,7 +21,7 @@ from rejlib.validation import check_row_limit
 
 @dataclass(eq=False, repr=False)
 class _WithRejector(RejectingClassifier):
-    """A schema that asks a further machine, the rejector of the row's class."""
+    """A schema that asks a rejector: that of the row's class, unless all share one."""
 
     rejector: Any = None
 

@@ -2,7 +2,7 @@
 
 libsvm still solves every problem. Three things make the problems cheaper:
 
-1. All machines and folds read one table of distances.
+1. All machines and folds read one table of distances, if it fits in memory.
 2. Only support vectors shape a machine. So libsvm gets a small *working set* of rows,
    which is revised until no row outside it violates the margin. The result then meets
    the optimality conditions of the whole problem.

@@ -12,7 +12,7 @@ from scipy import stats
 
 from rejlib.datasets import paper_split
 from rejlib.experiment import compare, paper_models, run_paper_experiment, summarise
-from tests.examples import blobs
+from tests.examples import NEED_NONE, blobs
 
 
 def test_the_grid_against_direct_counts():
@@ -46,7 +46,7 @@ def test_comparing_with_foreign_rows():
 def test_comparing_without_foreign_rows_holds_classes_out():
     X, y = blobs(40)
     results = compare(X[:120], y[:120])
-    assert set(results["model"]) == {"one-class", "distance", "novelty"}
+    assert set(results["model"]) == set(NEED_NONE)
     assert set(results["held_out"]) == {("a",), ("b",), ("c",)}
     assert (results.fp + results.tn == 8).all()
     assert results.query("model == 'novelty'")["foreign_sensitivity"].mean() > 0.7
@@ -63,7 +63,7 @@ def test_under_three_classes_rejection_is_not_measured(n_rows):
 def test_too_few_foreign_rows_leave_the_gates_out():
     X, y = blobs(30)
     results = compare(X[:92], y[:92], cv=2)
-    assert set(results["model"]) == {"one-class", "distance", "novelty"}
+    assert set(results["model"]) == set(NEED_NONE)
     assert (results.fp + results.tn == 1).all()
 
 

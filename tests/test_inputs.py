@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rejlib import NoveltyRejection, confusion_factors
 from rejlib.folds import make_folds
-from tests.examples import ENCLOSING, blobs, for_each, kept
+from tests.examples import ENCLOSING, NEED_NONE, blobs, for_each, kept
 
 
 def with_foreign(X, y, rng):
@@ -64,7 +64,7 @@ def test_labels_come_back_whole(kind, names, foreign, wrap):
     assert model.predict(X).tolist() == [labels[c] for c in expected]
 
 
-@for_each(["one-class", "distance", "novelty"])
+@for_each(NEED_NONE)
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.uint64])
 def test_labels_that_cannot_hold_minus_one(kind, dtype):
     X, codes = blobs(labels=[0, 1], foreign=-1)
