@@ -158,5 +158,7 @@ def fit_sigmoid(scores: NDArray, positive: NDArray) -> NDArray:
         z = design @ sigmoid
         return target @ z - log_expit(z).sum(), (target - expit(-z)) @ design
 
-    best = minimize(loss_and_gradient, [0, 0], jac=True, method="L-BFGS-B", tol=1e-12)
+    # Platt's start, the prior, is also the answer when the scores are all alike.
+    start = [0, np.log((len(scores) - n + 1) / (n + 1))]
+    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-12)
     return best.x / unit

@@ -250,6 +250,11 @@ def test_sigmoid_is_logistic_regression_on_platt_s_targets(scale, gap):
     )
 
 
+def test_a_kernel_too_narrow_to_reach_held_out_rows():
+    X, y = blobs(150, 3)
+    assert_same_model(OneVsRestSVM(1, 1e6).fit(X, y), peer(1, 1e6).fit(X, y), X)
+
+
 def test_constant_features_give_the_class_shares():
     y = np.repeat([0, 1], [75, 25])
     model = OneVsRestSVM().fit(np.ones((100, 2)), y)
