@@ -99,7 +99,7 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
             return 1 / (X.shape[1] * (X.var() if self.gamma == "scale" else 1) or 1)
         if isinstance(self.gamma, Real) and 0 <= float(self.gamma) < np.inf:
             return float(self.gamma)
-        raise ValueError(f"gamma must be 'scale', 'auto' or above 0: {self.gamma!r}.")
+        raise ValueError(f"gamma must be 'scale', 'auto' or >= 0: {self.gamma!r}.")
 
     def _folds(self, X: NDArray, y: NDArray, groups: NDArray | None) -> list:
         """List each fold's training rows, test rows and gamma."""

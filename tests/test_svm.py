@@ -120,7 +120,7 @@ def test_a_large_offset_changes_nothing():
     )
 
 
-@pytest.mark.parametrize("outlier", [1e10, 1e12])
+@pytest.mark.parametrize("outlier", [1e12, 1e15])
 def test_an_outlier_that_changes_one_fold_s_gamma(outlier):
     X, y = blobs(150, 3)
     X[0] = outlier
