@@ -89,7 +89,8 @@ def test_site_opens_from_disk_with_its_mathematics(page, site):
 def test_api_reference_has_every_public_name(page, site):
     visit(page, f"{site}/book/reference/api.html")
     documented = page.locator("dt.sig").evaluate_all("all => all.map(e => e.id)")
-    assert {f"rejlib.{name}" for name in rejlib.__all__} <= set(documented)
+    public = {f"rejlib.{name}" for name, x in vars(rejlib).items() if callable(x)}
+    assert "rejlib.NoveltyRejection" in public and public <= set(documented)
 
 
 def test_api_reference_prints_no_raw_constant_and_groups_parameters(page, site):
