@@ -35,7 +35,7 @@ def scorer(estimator: Any) -> Callable:
     if svm is not None and len(svm.intercept_) == 1:
         # scikit-learn has no public name for the number that gamma="scale" stands for.
         terms = svm.support_vectors_, svm.dual_coef_[0], svm.intercept_, svm._gamma
-        return partial(through, estimator, KernelExpansion(*terms))
+        return _after_transformers(estimator, KernelExpansion(*terms))
     return getattr(estimator, "decision_function", partial(_log_odds, estimator))
 
 
@@ -54,12 +54,16 @@ def predictor(classifier: Any) -> Callable:
     kernel = GaussianKernel(svc.support_vectors_, svc._gamma)
     width = max(*kernel.columns.shape, len(svc.intercept_))
     vote = partial(by_blocks, partial(_vote, svc, kernel), width=width)
-    return partial(through, classifier, vote)
+    return _after_transformers(classifier, vote)
 
 
-def through(estimator: Any, last: Callable, X: np.ndarray) -> np.ndarray:
-    """Put `X` through a pipeline's transformers, if it is one, and then call `last`."""
-    for _, step in getattr(estimator, "steps", [])[:-1]:
+def _after_transformers(estimator: Any, last: Callable) -> Callable:
+    """Put a pipeline's transformers, if `estimator` is one, in front of `last`."""
+    return partial(_through, estimator, last) if type(estimator) is Pipeline else last
+
+
+def _through(pipeline: Pipeline, last: Callable, X: np.ndarray) -> np.ndarray:
+    for _, step in pipeline.steps[:-1]:
         X = X if step in (None, "passthrough") else step.transform(X)
     if np.isnan(X := np.asarray(X, dtype=float)).any():
         raise ValueError("The pipeline's transformers turn some rows into NaN.")

@@ -83,12 +83,13 @@ class ConfusionFactors:
         return [*super().__dir__(), *FACTORS]
 
     def _repr_html_(self) -> str:
+        factors = self.as_dict()
         sides = {"native": (self.tp, self.fn), "foreign": (self.fp, self.tn)}
         table = pd.DataFrame(sides, index=["kept", "rejected"]).astype(str)
         for rate in _RATES:
             name = rate.replace("f_", "F-").replace("_", " ")
-            table.loc[name] = [f"{getattr(self, f'{s}_{rate}'):.3f}" for s in sides]
-        overall = (f"{n.replace('_', ' ')} {getattr(self, n):.3f}" for n in _OVERALL)
+            table.loc[name] = [f"{factors[f'{s}_{rate}']:.3f}" for s in sides]
+        overall = (f"{n.replace('_', ' ')} {factors[n]:.3f}" for n in _OVERALL)
         return f"{table.to_html()}<p>Overall: {', '.join(overall)}</p>"
 
 

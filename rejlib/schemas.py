@@ -42,7 +42,8 @@ class _WithRejector(RejectingClassifier):
     def _score(self, X: NDArray, assigned: NDArray) -> NDArray:
         scores = np.empty(len(X))
         for c in np.unique(assigned):
-            scores[assigned == c] = self._scorers[c](X[assigned == c])
+            rows = assigned == c
+            scores[rows] = self._scorers[c](X[rows])
         return scores
 
 
@@ -183,7 +184,8 @@ class DistanceRejection(RejectingClassifier):
             )
 
     def _fit_rejector(self, X: NDArray, codes: NDArray) -> None:
-        self._scorer = scorer(self.classifier_)
+        if not hasattr(self.classifier_, "predict_proba"):
+            self._scorer = scorer(self.classifier_)
 
     def _score(self, X: NDArray, assigned: NDArray) -> NDArray:
         if hasattr(self.classifier_, "predict_proba"):

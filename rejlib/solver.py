@@ -92,13 +92,15 @@ class Solver:
 
     def _square(self, rows: NDArray) -> NDArray:
         """Return the kernel matrix of some rows. Machines often ask for the same."""
-        key, (last_key, K) = (rows.tobytes(), self.gamma), self.last_square
         if not self.stored:
             X = self.X[rows]
-            K = np.exp(self._table(GaussianKernel(X, self.gamma).exponent, X))
-        elif key != last_key:
+            return np.exp(self._table(GaussianKernel(X, self.gamma).exponent, X))
+        key = rows.tobytes(), self.gamma
+        last_key, K = self.last_square  # read as one, since threads share it
+        if key != last_key:
             parts = [self.K[part].take(rows, axis=1) for part in batches(rows, 32)]
-            self.last_square = key, (K := np.concatenate(parts, dtype=float))
+            K = np.concatenate(parts, dtype=float)
+            self.last_square = key, K
         return K
 
     def _libsvm(self, y: NDArray, rows: NDArray) -> Machine:

@@ -95,8 +95,10 @@ class OneVsRestSVM(ClassifierMixin, BaseEstimator):
         return held_out, targets
 
     def _gamma(self, X: NDArray) -> float:
-        if self.gamma in ("scale", "auto"):
-            return 1 / (X.shape[1] * (X.var() if self.gamma == "scale" else 1) or 1)
+        if self.gamma == "scale":
+            return 1 / (X.shape[1] * X.var() or 1)
+        if self.gamma == "auto":
+            return 1 / X.shape[1]
         if isinstance(self.gamma, Real) and 0 <= float(self.gamma) < np.inf:
             return float(self.gamma)
         raise ValueError(f"gamma must be 'scale', 'auto' or >= 0: {self.gamma!r}.")
