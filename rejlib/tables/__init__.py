@@ -1,7 +1,8 @@
 """A reader's own files: a table in, and the answers out.
 
 ``files`` turns a file into cells, ``header`` cuts them into named columns, and
-``features`` and ``labels`` turn those into X and y. ``reading`` joins the steps.
+``features`` and ``labels`` turn those into X and y. ``numbers`` reads one cell, and
+``decimals`` a whole column. ``reading`` joins the steps.
 """
 
 from rejlib.tables.reading import read_table

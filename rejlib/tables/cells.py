@@ -1,36 +1,60 @@
 """Cells, and the rows and columns that remember where in the file each one stood."""
 
+import re
 import unicodedata
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 #: Text, or a number that a workbook stored as one. An empty cell is "".
 Cell = str | float
+#: Marks of no width, which come along with text that is pasted from a web page.
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 class Row(NamedTuple):
-    """The cells of one row, and its place, such as "line 9"."""
+    """The cells of one row, and its line in the file or its number in the sheet."""
 
-    place: str
+    line: int
     cells: list[Cell]
 
 
-@dataclass
 class Column:
-    """The cells below one name, and the place of each."""
+    """The cells below one name. Each distinct cell is kept, and so is read, once.
 
-    name: str
-    cells: list[Cell]
-    places: list[str]
+    Row k holds ``distinct[codes[k]]``, and stood in ``lines[k]``.
+    """
 
-    def texts(self) -> list[str]:
-        """Return every cell as text."""
-        return [as_text(cell) for cell in self.cells]
+    def __init__(self, name: str, cells: NDArray, lines: list[int], sheet: str) -> None:
+        self.name = name
+        self.codes, distinct = pd.factorize(cells)
+        self.distinct: list[Cell] = distinct.tolist()
+        self.lines = lines
+        self.sheet = sheet
+
+    def counts(self) -> NDArray:
+        """Return how often each distinct cell occurs."""
+        return np.bincount(self.codes)
+
+    def texts(self) -> NDArray:
+        """Return every row's cell as text."""
+        return np.array(list(map(as_text, self.distinct)), dtype=object)[self.codes]
+
+    def place_of(self, cell: Cell) -> str:
+        """Say where a cell first occurs."""
+        first = np.argmax(self.codes == self.distinct.index(cell))
+        return place(self.lines[first], self.sheet)
 
     def cite(self, cell: Cell) -> str:
-        """Say where a value first occurs, to open a message."""
-        place = self.places[self.cells.index(cell)]
-        return f"Column {self.name!r} holds {as_text(cell)!r} in {place}"
+        """Name a cell and its place, to open a message."""
+        return f"Column {self.name!r} holds {as_text(cell)!r} in {self.place_of(cell)}"
+
+
+def place(line: int, sheet: str) -> str:
+    """Say where a row stands. A text file's sheet has no name."""
+    return f"row {line} of sheet {sheet!r}" if sheet else f"line {line}"
 
 
 def as_text(cell: Cell) -> str:
@@ -41,4 +65,4 @@ def as_text(cell: Cell) -> str:
 def fold(cell: Cell) -> str:
     """Return a cell's text without its differences of case, spacing and letter form."""
     letters = unicodedata.normalize("NFKC", as_text(cell)).casefold()
-    return " ".join(letters.split())
+    return " ".join(INVISIBLE.sub("", letters).split())

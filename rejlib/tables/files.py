@@ -6,11 +6,18 @@ import io
 import re
 import unicodedata
 import zlib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from bs4.dammit import UnicodeDammit
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetVisibleEnum,
+)
 
 from rejlib.tables.cells import Cell, Row
 
@@ -20,20 +27,30 @@ SEPARATORS = "\t;|,"
 #: Read without being named. UTF-16 is known by its byte-order mark.
 ENCODINGS = ("utf-8", "cp1252", "utf-16le", "utf-16be")
 #: What a spreadsheet shows for a formula that has no value, such as #DIV/0!.
-FAILED_FORMULA = re.compile(r"#N/A|#NV|#[A-Z/0]{3,}[!?]")
+FAILED_FORMULA = re.compile(r"#N/[A-Z]|#NV|#[A-Z/0]{3,}[!?]")
 
 
-@dataclass
 class Sheet:
     """One place where the table may be: a workbook's sheet, or text cut one way.
 
-    `rows` has no empty row. If the text cannot be cut to its end, `fault` says why.
+    Only the sheet that holds the table need be read to its end. `rows` are those read
+    so far, less the empty ones. If the text can be cut no further, `fault` says why.
     """
 
-    rows: list[Row]
-    name: str = ""
-    separator: str = ""
-    fault: str = ""
+    def __init__(self, rows: Iterator[Row], name: str = "", separator: str = ""):
+        self.name = name
+        self.separator = separator
+        self.rows: list[Row] = []
+        self.fault = ""
+        self._unread = filter(_is_filled, rows)
+
+    def read(self, most: int | None = None) -> None:
+        """Read some more rows, or all the rest."""
+        try:
+            for row in islice(self._unread, most):
+                self.rows.append(row)
+        except csv.Error as error:
+            self.fault = str(error)
 
 
 def read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
@@ -45,8 +62,11 @@ def read_sheets(path: Path, encoding: str | None) -> list[Sheet]:
         return _read_workbook(content)
     if path.suffix.lower() == ".gz":
         content = _unpack(content)
-    lines = io.StringIO(_decode(content, encoding), newline=None).readlines()
-    return [_cut(lines, separator) for separator in SEPARATORS]
+    text = unicodedata.normalize("NFC", _decode(content, encoding))
+    if not text.strip(SEPARATORS + " \r\n"):
+        raise ValueError("The file is empty: it has no cell.")
+    lines = io.StringIO(text, newline=None).readlines()
+    return [Sheet(_cut(lines, mark), separator=mark) for mark in SEPARATORS]
 
 
 def _read_workbook(content: bytes) -> list[Sheet]:
@@ -62,22 +82,19 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             f"It cannot be opened as a workbook ({error}). Save it again, without a "
             "password. If it is text, give it a name that ends in .csv."
         ) from error
-    sheets = []
-    for name, found in visible.items():
-        grid = found.to_python(skip_empty_area=False)
-        rows = [
-            Row(f"row {number} of sheet {name!r}", [_stored(value) for value in values])
-            for number, values in enumerate(grid, start=1)
-        ]
-        sheets.append(Sheet([row for row in rows if _is_filled(row)], name=name))
-    return sheets
+    return [Sheet(_rows_of(sheet), name=name) for name, sheet in visible.items()]
 
 
-def _stored(value: object) -> Cell:
+def _rows_of(sheet: CalamineSheet) -> Iterator[Row]:
+    for number, values in enumerate(sheet.to_python(skip_empty_area=False), start=1):
+        yield Row(number, [_stored(value) for value in values])
+
+
+def _stored(value: Any) -> Cell:
     """Keep a workbook's number. Its dates and truth values become text, as in a CSV."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if type(value) in (int, float):
         return float(value)
-    return _tidy(str(value))
+    return _unless_failed(unicodedata.normalize("NFC", str(value)).strip())
 
 
 def _unpack(content: bytes) -> bytes:
@@ -114,24 +131,24 @@ def _decode(content: bytes, encoding: str | None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _cut(lines: list[str], separator: str) -> Sheet:
-    sheet = Sheet([], separator=separator)
+def _cut(lines: list[str], separator: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     done = 0
     try:
-        for cells in reader:
-            if _swallows_rows(lines[done : reader.line_num], len(cells), separator):
+        for texts in reader:
+            own_lines = lines[done : reader.line_num]
+            if _swallows_rows(own_lines, len(texts), separator):
                 raise csv.Error(f"it runs on to line {reader.line_num}")
-            row = Row(f"line {done + 1}", [_tidy(cell) for cell in cells])
-            if _is_filled(row):
-                sheet.rows.append(row)
+            cells = map(str.strip, texts)
+            if "#" in "".join(own_lines):
+                cells = map(_unless_failed, cells)
+            yield Row(done + 1, list(cells))
             done = reader.line_num
     except csv.Error as error:
-        sheet.fault = (
+        raise csv.Error(
             f'A quotation mark (") in line {done + 1} opens a cell that does not end '
             f"as it should ({error}). Delete the mark, or close it at the cell's end."
-        )
-    return sheet
+        ) from None
 
 
 def _swallows_rows(lines: list[str], width: int, separator: str) -> bool:
@@ -141,11 +158,9 @@ def _swallows_rows(lines: list[str], width: int, separator: str) -> bool:
     return all(line.count(separator) >= width - 1 for line in lines if line.strip())
 
 
-def _tidy(text: str) -> str:
-    """Drop outer spaces, store accents in one way, and empty a failed formula."""
-    text = unicodedata.normalize("NFC", text).strip()
-    return "" if text.startswith("#") and FAILED_FORMULA.fullmatch(text) else text
+def _unless_failed(text: str) -> str:
+    return "" if FAILED_FORMULA.fullmatch(text) else text
 
 
 def _is_filled(row: Row) -> bool:
-    return any(cell != "" for cell in row.cells)
+    return row.cells.count("") < len(row.cells)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from rejlib.tables.cells import Column, Row, as_text, fold
+import numpy as np
+
+from rejlib.tables.cells import Column, Row, as_text, fold, place
 from rejlib.tables.files import Sheet
 from rejlib.tables.numbers import parse
 
@@ -37,11 +39,14 @@ class Header:
 def find_header(sheets: list[Sheet], wanted: Sequence[str]) -> Header:
     """Return the header. The `wanted` names settle its sheet, separator and row."""
     keys = {fold(name) for name in wanted}
+    for sheet in sheets:
+        sheet.read(TOP_ROWS)
     headers = [_header_of(sheet, keys) for sheet in sheets if sheet.rows]
     if not headers:
         faults = [sheet.fault for sheet in sheets if sheet.fault]
         raise ValueError(faults[-1] if faults else "The file is empty: it has no cell.")
     best = max(headers, key=Header.rank)
+    best.sheet.read()
     if best.sheet.fault:
         raise ValueError(best.sheet.fault)
     for other in headers:
@@ -58,7 +63,7 @@ def find_header(sheets: list[Sheet], wanted: Sequence[str]) -> Header:
 
 
 def _header_of(sheet: Sheet, keys: set[str]) -> Header:
-    top = sheet.rows[:TOP_ROWS]
+    top = sheet.rows
     position = _first_full_row(top)
     naming = [k for k, row in enumerate(top) if keys & set(map(fold, row.cells))]
     headers = []
@@ -83,19 +88,21 @@ def _first_full_row(rows: list[Row]) -> int:
 def cut_columns(header: Header) -> list[Column]:
     """Return the columns below the header, without those that are wholly blank."""
     names = [" ".join(as_text(cell).split()) for cell in header.row().cells]
-    rows = header.sheet.rows[header.position + 1 :]
+    rows, sheet = header.sheet.rows[header.position + 1 :], header.sheet.name
     if not rows:
         raise ValueError(
-            f"There is a header in {header.row().place}, but no rows below it. "
-            "Save or export the table again."
+            f"There is a header in {place(header.row().line, sheet)}, but no rows "
+            "below it. Save or export the table again."
         )
-    _check_rows(rows, header.row())
-    places = [row.place for row in rows]
+    _check_rows(rows, header.row(), sheet)
+    lines = [row.line for row in rows]
+    grid = np.full((len(rows), len(names)), "", dtype=object)
+    for k, row in enumerate(rows):
+        grid[k, : len(row.cells)] = row.cells[: len(names)]
     columns = []
-    for k, name in enumerate(names):
-        cells = [row.cells[k] if k < len(row.cells) else "" for row in rows]
-        if name or any(cell != "" for cell in cells):
-            columns.append(Column(name or f"{UNNAMED}{k}", cells, places))
+    for k, (name, cells) in enumerate(zip(names, grid.T, strict=True)):
+        if name or np.any(cells != ""):
+            columns.append(Column(name or f"{UNNAMED}{k}", cells, lines, sheet))
     for name, count in Counter(column.name for column in columns).items():
         if count > 1:
             raise ValueError(
@@ -106,24 +113,28 @@ def cut_columns(header: Header) -> list[Column]:
     return columns
 
 
-def _check_rows(rows: list[Row], header: Row) -> None:
+def _check_rows(rows: list[Row], header: Row, sheet: str) -> None:
     width = len(header.cells)
     last_named = max(k for k, cell in enumerate(header.cells) if cell != "")
-    for row in rows:
-        overflows = any(cell != "" for cell in row.cells[width:])
-        if overflows or len(row.cells) <= last_named:
+    for line, cells in rows:
+        overflows = len(cells) > width and set(cells[width:]) != {""}
+        if overflows or len(cells) <= last_named:
             raise ValueError(
-                f"There are {len(row.cells)} cell(s) in {row.place}, but {width} in "
-                f"the header ({header.place}). Look there for a stray or missing "
-                "separator, or a column with no name. Delete the line if it is a note."
+                f"There are {len(cells)} cell(s) in {place(line, sheet)}, but {width} "
+                f"in the header ({place(header.line, sheet)}). Look there for a stray "
+                "or missing separator, or a column with no name. Delete the line if it "
+                "is a note."
             )
-        if row.cells == header.cells:
-            raise ValueError(f"The header is repeated in {row.place}. Delete it there.")
+        if cells == header.cells:
+            raise ValueError(
+                f"The header is repeated in {place(line, sheet)}. Delete it there."
+            )
 
 
 def _check_no_total(column: Column) -> None:
-    last = column.cells[-1]
-    if fold(last).rstrip(":") in TOTALS and column.cells.count(last) == 1:
+    code = column.codes[-1]
+    last = column.distinct[code]
+    if fold(last).rstrip(":") in TOTALS and column.counts()[code] == 1:
         raise ValueError(f"{column.cite(last)}, the last. Delete that row of totals.")
 
 
@@ -131,9 +142,8 @@ def pick(columns: list[Column], names: Sequence[str]) -> list[Column]:
     """Return the columns of these names, whatever their letter case in the file."""
     exact = {column.name: column for column in columns}
     folded: dict[str, list[Column]] = {}
-    for column in columns:
-        if column.name not in names:
-            folded.setdefault(fold(column.name), []).append(column)
+    for name in exact.keys() - set(names):
+        folded.setdefault(fold(name), []).append(exact[name])
     picked = []
     for name in names:
         found = [exact[name]] if name in exact else folded.pop(fold(name), [])

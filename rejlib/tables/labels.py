@@ -2,28 +2,29 @@
 
 import re
 
-import numpy as np
 from numpy.typing import NDArray
 
-from rejlib.tables.cells import Cell, Column, as_text, fold
+from rejlib.tables.cells import INVISIBLE, Cell, Column, as_text, fold
+
+#: Between two words, as in hex-nut and hex_nut, it is as good as a space.
+JOINING_MARK = re.compile(r"(?<=[^\W\d_]{2})[-_](?=[^\W\d_]{2})")
 
 
 def to_labels(column: Column) -> NDArray:
     """Return a label or a group for each row, as text."""
-    if "" in column.cells:
-        place = column.places[column.cells.index("")]
+    if "" in column.distinct:
         raise ValueError(
-            f"Column {column.name!r} is empty in {place}. Fill it in. Delete the row "
-            "if it holds units, totals or a note."
+            f"Column {column.name!r} is empty in {column.place_of('')}. Fill it in. "
+            "Delete the row if it holds units, totals or a note."
         )
     check_spelling(column)
-    return np.array(column.texts())
+    return column.texts().astype(str)
 
 
 def check_spelling(column: Column) -> None:
     """Refuse two spellings of one name, which a model would take for two things."""
     first: dict[str, Cell] = {}
-    for cell in dict.fromkeys(column.cells):
+    for cell in column.distinct:
         other = first.setdefault(spelling_key(cell), cell)
         if as_text(other) != as_text(cell):
             raise ValueError(
@@ -35,10 +36,10 @@ def check_spelling(column: Column) -> None:
 def spelling_key(cell: Cell) -> str:
     """Return what "Bolt", "bolt" and "bolt." have in common, or "1" and "1.0"."""
     key = fold(cell)
+    # The letters a and A differ, as do the genotypes Aa and aa.
     if len(set(key)) == 1 and key[0].isalpha():
-        return as_text(
-            cell
-        )  # the letters a and A differ, as do the genotypes Aa and aa
+        return INVISIBLE.sub("", as_text(cell))
+    key = JOINING_MARK.sub(" ", key)
     if re.fullmatch(r"[-+]?\d+[.,]\d+", key):
         key = key.replace(",", ".").rstrip("0")
     return re.sub(r"^\+(?=\d)|(?<=\w)\.$", "", key)

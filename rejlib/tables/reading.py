@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
@@ -45,7 +46,7 @@ def read_table(
         columns, in its order, and any other column is left out.
     encoding : str, optional
         Needed for text in anything but UTF-8, UTF-16 or cp1252. Without it, such text
-        is taken for cp1252, and its letters outside ASCII come out wrong.
+        is refused, or is taken for cp1252 and has wrong letters outside ASCII.
 
     Returns
     -------
@@ -53,7 +54,8 @@ def read_table(
         ``X`` is a DataFrame of floats and words, with NaN for a gap. Among numbers,
         NA, ? and the like are gaps, 12% is 0.12, and true is 1. ``y`` and ``groups``
         are arrays of text, or None: the label 01 stays "01". ``left_out`` is a
-        DataFrame of text. ``style`` records how numbers were written, for `like`.
+        DataFrame of text. ``lines`` gives each row's line in the file, or its number
+        in the sheet. ``style`` records how numbers were written, for `like`.
 
     Raises
     ------
@@ -61,7 +63,7 @@ def read_table(
         If the file is ambiguous, or would mislead a model: 4.095 beside 997 in a file
         with semicolons, a word among numbers, both "Bolt" and "bolt", an id or a date
         among the features, or a column of three or more new rows that lies wholly
-        outside the table's range. The message names the place and the way out.
+        outside the table's range or words. The message names the place and the way out.
 
     Examples
     --------
@@ -122,7 +124,9 @@ def _read(
         features = [named[name] for name in others]
         X, style = read_features_like(features, separator, like.X, like.style)
         left_out = {column.name: column for column in rest}
-    return Bunch(X=X, y=y, groups=groups, left_out=_texts(left_out, X), style=style)
+    table = Bunch(X=X, y=y, groups=groups, left_out=_texts(left_out, X))
+    table.update(lines=np.array(columns[0].lines), style=style)
+    return table
 
 
 def _texts(columns: dict[str, Column], X: pd.DataFrame) -> pd.DataFrame:

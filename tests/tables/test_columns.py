@@ -22,6 +22,19 @@ MISLEADING = {
     "ids with a repeat": ("n", np.maximum(ROW, 1), "an id"),
     "named id": ("PartID", SPARSE, "its name"),
     "named number": ("Serial no.", SPARSE, "its name"),
+    "ids for each class": ("n", RNG.permutation(ROW + ROW // 100 * 900), "evenly"),
+    "ids in order in each class": (
+        "n",
+        np.sort(SPARSE.reshape(3, -1)).ravel(),
+        "order",
+    ),
+    "an id in capitals": ("CUSTOMERID", SPARSE, "its name"),
+    "an id that repeats": ("patient_id", ROW // 3, "as group"),
+    "R's row names": ("rownames", SPARSE, "its name"),
+    "Unix time with fractions": ("created at", 1714521600.5 + SPARSE, "a date"),
+    "Unix time in order": ("n", (1714521600 + ROW // 9 * 86400) * 1000, "a date"),
+    "spreadsheet times": ("Time", 45413 + SPARSE / 10**4, "a date"),
+    "named date": ("OrderDate", DAYS.strftime("%d%m%y"), "a date"),
     "counted dates": ("n", 20240501 + ROW // 4, "a date"),
     "one date": ("n", 20240501, "a date"),
     "Unix time": ("timestamp", 1714521600 + SPARSE, "a date"),
@@ -32,6 +45,7 @@ MISLEADING = {
             *["%Y%m%d", "%d%m%Y", "%m%d%Y", "%y%m%d", "%Y%m", "%Y%m%d%H%M"],
             *["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%d.%m.%Y", "%m/%d/%y", "%Y-%m"],
             *["%d-%b-%y", "%B %d, %Y", "%b-%y", "%H:%M"],
+            *["%Y%j", "%Y%W", "%d. März %Y", "%Y年%m月%d日"],
         ]
     },
     "names": ("n", [f"{k:x}z{k % 7}" for k in SPARSE], "names or notes"),
@@ -39,6 +53,8 @@ MISLEADING = {
     "saved index": ("Unnamed: 0", SPARSE, "no name"),
     "empty": ("n", np.nan, "no values"),
     "the label again": ("kind.1", TABLE["kind"], "give the answer away"),
+    "the label in capitals": ("n", TABLE["kind"].str.upper(), "the answer away"),
+    "the label's code": ("kind_code", ROW // 100, "give the answer away"),
     "the label's name again": ("Kind", "x", "give the answer away"),
     "two spellings": ("n", np.where(ROW == 9, "Red", "red"), "'Red' in line 11"),
 }
@@ -46,6 +62,13 @@ HARMLESS = {
     "prices": ("n", SPARSE),
     "round prices": ("n", RNG.integers(1900, 2100, len(ROW)) * 100),
     "sorted prices": ("price paid", np.sort(SPARSE)),
+    "sorted prices in German": ("Verkaufspreis", np.sort(SPARSE)),
+    "a price index": ("price index", SPARSE),
+    "a name that ends in id": ("lipid", SPARSE),
+    "a few codes named id": ("type_id", ROW % 4),
+    "air pressure": ("n", RNG.integers(99_000, 104_000, len(ROW))),
+    "salaries": ("n", RNG.integers(37_000, 54_000, len(ROW))),
+    "a feature that sorts the classes well": ("n", ROW // 100),
     "years": ("year", 2006 + ROW // 60),
     "a count": ("number", RNG.poisson(20, len(ROW))),
     "a duration": ("time", SPARSE),
@@ -82,7 +105,10 @@ def test_a_saved_index_has_the_name_that_pandas_gives_it(read):
 @pytest.mark.parametrize("role", ["label", "group"])
 @pytest.mark.parametrize(
     "first, second",
-    [("Bolt", "bolt"), ("1", "1.0"), ("+1", "1"), ("nut", "nut."), ("a  b", "a b")],
+    [
+        *[("Bolt", "bolt"), ("1", "1.0"), ("+1", "1"), ("nut", "nut.")],
+        *[("a  b", "a b"), ("hex nut", "hex-nut"), ("nut", "nut\u200b")],
+    ],
 )
 def test_two_spellings_are_named(read, role, first, second):
     with pytest.raises(ValueError, match="line 3") as error:

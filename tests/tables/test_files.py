@@ -51,6 +51,8 @@ REFUSED = {
     "no bytes": ("", "is empty"),
     "blank lines": ("\n \n", "is empty"),
     "byte-order mark alone": ("\ufeff", "is empty"),
+    "separators alone": (";;;\n;;;\n", "is empty"),
+    "a stray quote far down": (CLEAN + 3 * ROWS + '"1,2,3,red,a', "mark .* line 170"),
     "header alone": (HEADER, "no rows below"),
     "no header": (ROWS, "no column 'kind'"),
     "spaces for separators": (saved(sep=" "), "commas, semicolons"),
@@ -95,6 +97,13 @@ def test_refused_with_the_file_and_the_cause(read, name):
     content, message = REFUSED[name]
     with pytest.raises(ValueError, match=f"parts.csv: .*{message}"):
         read(content)
+
+
+def test_each_row_s_line_is_recorded(read):
+    content = 'Parts\nx,note,kind\n1.5,"a\nb",a\n\n2.5,c,b\n'
+    assert read(content, leave_out="note").lines.tolist() == [3, 6]
+    content = workbook({"parts": TABLE[:2]}, startrow=3)
+    assert read(content, name="parts.xlsx").lines.tolist() == [5, 6]
 
 
 def test_gzip(read):
@@ -163,8 +172,9 @@ def test_a_workbook_s_numbers_are_never_ambiguous(read):
         (workbook({"May": TABLE.assign(made=date(2024, 5, 1))}), "row 2 .* a date"),
         (workbook({"May": pd.DataFrame()}), "is empty"),
         (CLEAN, "ends in .csv"),
+        (workbook({"May": TABLE.assign(count="4,095")}), "again as a number"),
     ],
-    ids=["two sheets", "dates", "empty", "text"],
+    ids=["two sheets", "dates", "empty", "text", "a number as text"],
 )
 def test_workbooks_that_are_refused(read, content, message):
     with pytest.raises(ValueError, match=message):

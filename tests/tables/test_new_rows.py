@@ -55,6 +55,7 @@ def test_one_column(read):
         (TABLE.drop(columns="price"), "no column 'price'"),
         (TABLE.assign(price="dear"), "'price' holds 'dear' in line 2"),
         (TABLE.assign(price=TABLE["price"] * 100), "'price' .* wholly outside"),
+        (TABLE.assign(colour="rot"), "'colour' holds 'rot', and none of the table's"),
     ],
 )
 def test_refused(read, table, rows, message):

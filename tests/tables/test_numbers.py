@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rejlib.tables.numbers import parse
+from rejlib.tables.numbers import PLAIN, parse, parse_plain
 
 
 def file_of(cells, beside="7", sep=";"):
@@ -23,6 +23,8 @@ def file_of(cells, beside="7", sep=";"):
         (["12,34,567.5", "1 000"], [1234567.5, 1000]),
         (["−1.5", "(2.5)", "3.5-", "+4", ".5", "5."], [-1.5, -2.5, -3.5, 4, 0.5, 5]),
         (["1,5E-03", "2e2"], [0.0015, 200]),
+        (["1.234e-05", "2.345e3", "997"], [1.234e-5, 2345, 997]),
+        (["007", "04.095", "\u200e5", "--", "#N/B"], [7, 4.095, 5, np.nan, np.nan]),
         (["$1,234.50", "-$2", "($3.00)", "$(4.00)"], [1234.5, -2, -3, -4]),
         (["2,50 €", "3 €"], [2.5, 3]),
         (["12%", "0,5 %", "0"], [0.12, 0.005, 0]),
@@ -108,4 +110,13 @@ def test_a_few_codes_beside_a_common_word_are_categories(read):
 def test_any_formatted_number_has_its_value_under_its_own_mark(number, places, marks):
     decimal, thousands = marks[0], marks[1:]
     text = f"{number:,.{places}f}".translate({ord("."): decimal, ord(","): thousands})
-    assert parse(text).values[decimal] == round(number, places)
+    assert parse(text)[".,".index(decimal)] == round(number, places)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.from_regex(PLAIN, fullmatch=True, alphabet="0123456789-+.,eE")))
+def test_plain_cells_are_read_together_as_each_is_alone(cells):
+    cells += ["4.095", "-999,999", "1.000", "0.095", "1000.095", "997", "1.2e+00"]
+    under = parse_plain(cells)
+    np.testing.assert_array_equal(under["."], [parse(cell).point for cell in cells])
+    np.testing.assert_array_equal(under[","], [parse(cell).comma for cell in cells])
