@@ -10,7 +10,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from sklearn.svm import SVC
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC, OneClassSVM
 
 import rejlib
 from tests.tables.samples import make_table
@@ -105,6 +107,7 @@ REFUSED = {
     "undeclared foreign label": (TABLE.replace("None", "foreign"), {}, "FOREIGN is"),
     "percentage": (TABLE, {"KEEP": 95}, "KEEP=95"),
     "too few rows for the share": (TABLE, {"KEEP": 0.99}, "lower KEEP"),
+    "too small a sample": (TABLE, {"SAMPLE": 20}, "raise SAMPLE"),
     "rare label": (TABLE[:66], {}, "'None' has 6 distinct"),
     "two groups": (TABLE.assign(day=TABLE.index % 2), {"GROUP": "day"}, "has 2 groups"),
     "unknown schema": (TABLE, {"SCHEMA": "novel"}, "No model is called 'novel'"),
@@ -150,14 +153,15 @@ def test_words_gaps_and_labels_that_look_like_something_else(run, tmp_path, caps
 
     assert "Classes that played the foreign part" in capsys.readouterr().out
     assert {"one-class", "energy", "mahalanobis"} < set(names["mean"].index)
-    assert names["rejected"].index[0] == 7
-    assert names["rejected"]["strangest column"][7] == "price"
+    assert names["rejected"].index[0] == 9  # its line in the file
+    assert names["rejected"]["strangest column"][9] == "price"
     assert "mathjax_ignore" in names["rejected"]._repr_html_()
     sheet = openpyxl.load_workbook(tmp_path / "new-answers.xlsx").active
     written = {name: cells for name, *cells in zip(*sheet.values, strict=True)}
+    assert written["line"] == [2, 3, 4]
     assert written["Ticket"] == ["007", "008", "009"]
     assert written["verdict"] == ["01", "=1+1", "foreign"]
-    assert sheet["B3"].data_type == "s"
+    assert sheet["C3"].data_type == "s"
     assert written["strangest column"][2] == "width"
     assert written["p-value"][2] <= 0.05 < min(written["p-value"][:2])
 
@@ -179,6 +183,23 @@ def test_groups_foreign_rows_and_a_schema_of_the_reader_s_choice(run):
     assert isinstance(names["model"], rejlib.GlobalRejection)
     assert names["model"].native_sensitivity == 0.9
     assert names["rejected"]["strangest column"].isin(table.columns).all()
+
+
+def test_a_large_table_is_sampled_and_keeps_its_rare_label(run):
+    table = make_table(["a", "b", "rare"], 1000)[:2030]
+    names = run(FITTING, table, SAMPLE=400)
+    sample = names["sample"]
+    assert set(sample) < set(names["working"])
+    counts = table["kind"][sample].value_counts().to_dict()
+    assert counts == {"a": 198, "b": 198, "rare": 24}  # 400 × 800 / 1624, and all
+
+
+def test_a_label_of_ten_rows_can_be_tuned_with_few_inner_folds(run):
+    table = make_table(["a", "b"], 40)[:50]
+    names = run("cell-032", table, SCHEMA="one-class")
+    *_, candidate = names["models"].values()
+    assert (candidate.cv, candidate.classifier[-1].cv) == (3, 3)
+    assert names["build"](**names["recipe"]).cv == 10
 
 
 def test_the_recipe_for_dask(run):
@@ -204,11 +225,26 @@ def test_settings_that_version_0_1_printed(run):
     assert type(model) is rejlib.NoveltyRejection
     assert model.get_params() == type(model)(foreign_label="other").get_params()
 
-    model = names["build"](**tuned["recipe"]).fit(names["X"], names["y"])
-    assert type(model) is rejlib.GlobalRejection
-    assert (model.native_sensitivity, model.foreign_label) == (0.9, "other")
-    assert (model.classifier[-1].C, model.classifier[-1].gamma) == (100, 0.25)
-    assert model.rejector[-1].get_params() == SVC(C=100, gamma=0.5).get_params()
+    # The machines that 0.1.0 built from such a text, written out by hand.
+    X, y = names["X"], names["y"]
+    for schema, kind, rejector in [
+        ("global", rejlib.GlobalRejection, SVC(C=100, gamma=0.5)),
+        ("local", rejlib.LocalRejection, SVC(C=100, gamma=0.5)),
+        ("one-class", rejlib.OneClassRejection, OneClassSVM(nu=0.05, gamma=0.5)),
+        ("distance", rejlib.DistanceRejection, None),
+        ("novelty", rejlib.NoveltyRejection, None),
+    ]:
+        classifier = rejlib.OneVsRestSVM(C=100, gamma=0.25)
+        named = kind(make_pipeline(MinMaxScaler(), classifier))
+        named.set_params(native_sensitivity=0.9, foreign_label="other")
+        if rejector is not None:
+            named.set_params(rejector=make_pipeline(MinMaxScaler(), rejector))
+        built = names["build"](**tuned["recipe"] | {"schema": schema})
+        assert type(built) is kind
+        for model in named, built:
+            model.fit(X[:150], y[:150])
+        np.testing.assert_allclose(built.score_samples(X), named.score_samples(X))
+        np.testing.assert_array_equal(built.predict(X), named.predict(X))
 
     names["recipe"] = tuned["recipe"]
     exec(source_of("cell-042"), names)

@@ -24,7 +24,14 @@ def the_comparison(mean, half_width, KEEP):
 
 
 @after("cell-028")
-def the_choice(schema, winner):
+def the_choice(schema, winner, build, quick):
+    plain = build("distance", 0.95, "other", C=1, gamma=1)
+    inner = plain.cv, plain.classifier[-1].cv
+    says(
+        "holds ten that set the threshold, and each of those holds five",
+        inner == (10, 5),
+    )
+    says("cuts the inner folds to three", quick(plain).cv == 3)
     says("In the example, novelty rejection is recommended", schema == "novelty")
     says("no candidate is clearly better than its defaults", winner == "defaults")
 
