@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rejlib.tables.cells import Cell, Column, fold
 from rejlib.tables.numbers import OTHER_MARK, PLAIN, parse, parse_plain
 
-#: What stands for a missing number. Among words and labels these stay text.
+#: What stands for a missing number. Among a table's words or labels, it stays text.
 GAPS = {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"}
 GAPS |= {"?", ".", "-", "--", "–", "—"}
 

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rejlib.tables import misleading
-from rejlib.tables.cells import Column, as_text
-from rejlib.tables.decimals import Readings, Style
+from rejlib.tables.cells import Column, as_text, fold
+from rejlib.tables.decimals import GAPS, Readings, Style
 from rejlib.tables.labels import check_spelling, spelling_key
 
 #: Up to this many whole numbers may be the names of categories, as in 2, 4, "more".
@@ -83,8 +83,12 @@ def _decimal_marks(readings: list[Readings], numeric: list[bool]) -> set[str]:
 def _words_like(column: Column, known: pd.Series) -> pd.Series:
     """Return each row's word, spelt as the table spells it if the table has it."""
     spellings = {spelling_key(word): word for word in known.dropna().unique()}
-    texts = map(as_text, column.distinct)
-    return _words(column, [spellings.get(spelling_key(text), text) for text in texts])
+    words = []
+    for cell in column.distinct:
+        # NA is a gap, unless it is one of the table's words.
+        if_new = "" if fold(cell) in GAPS else as_text(cell)
+        words.append(spellings.get(spelling_key(cell), if_new))
+    return _words(column, words)
 
 
 def _words(column: Column, words: list[str]) -> pd.Series:

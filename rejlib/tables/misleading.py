@@ -4,6 +4,7 @@ An id or a date is the worst of them. In a table that is sorted by class it pred
 the label in every fold, and then every new row looks foreign.
 """
 
+import math
 import re
 from itertools import compress
 
@@ -21,6 +22,8 @@ ENOUGH_ROWS = 8
 ENOUGH_NEW_ROWS = 3
 #: More distinct words than this, if they seldom repeat, are not categories.
 FEW_WORDS = 10
+#: Nor are more than this, however often the commonest of them repeat.
+MOST_WORDS = 1000
 
 #: These patterns are sought in a column's name, spelt as "serial no" or "part id".
 CALLED_ID = re.compile(r"^id\b|\b(id|uid|rowid|rownames?)$")
@@ -31,7 +34,7 @@ NAMED_LIKE_ID = re.compile(
 )
 CALLED_DATE = re.compile(r"^date\b|\b(date|datetime|timestamp|fecha)$|datum$")
 NAMED_LIKE_DATE = re.compile(r"\b(date|day|time|created|updated|epoch)\b")
-#: A table may well be sorted by an amount.
+#: Amounts may well be in order, or go up in even steps.
 AMOUNT = re.compile(
     "price|preis|prix|precio|prezzo|cost|amount|income|salary|revenue|sales|value"
     r"|weight|population|\b(rent|fare)\b"
@@ -131,25 +134,23 @@ def _sign_of_ids(values: NDArray, words: str) -> str:
             "its name says so (rename it if it is a measurement, or pass it as group "
             "if it names each row's source)"
         )
-    if not hardly_repeat:
+    if not hardly_repeat or AMOUNT.search(words):
         return ""
     opening = "its whole numbers hardly repeat, and"
-    is_amount = AMOUNT.search(words)
-    if NAMED_LIKE_ID.search(words) and not is_amount:
+    if NAMED_LIKE_ID.search(words):
         return f"{opening} its name says so (rename it if it is a measurement)"
     if len(distinct) < ENOUGH_ROWS:
         return ""
     # Measurements that fill their range this densely would coincide about
     # n² / (2 × places) times, as birthdays do. Ids never do.
     steps = np.diff(distinct)
-    places = np.ptp(distinct) / steps.min() + 1
+    places = np.ptp(distinct) / math.gcd(*map(int, steps)) + 1
     expected_repeats = len(values) ** 2 / (2 * places)
     if np.mean(steps == steps.min()) >= 0.9 or expected_repeats > 10 + 4 * n_repeats:
         return f"{opening} they are evenly spaced, or nearly"
     # Ids start again with each class, or each file that was joined to the table.
     changes = np.diff(values)
-    in_order = max(np.mean(changes >= 0), np.mean(changes <= 0)) >= 0.9
-    if in_order and not is_amount:
+    if max(np.mean(changes >= 0), np.mean(changes <= 0)) >= 0.9:
         return f"{opening} they are in order (shuffle the rows if it is a measurement)"
     return ""
 
@@ -173,7 +174,7 @@ def check_words(column: Column) -> None:
             "the bare numbers, in one unit. If it is no measurement, name it in "
             "leave_out."
         )
-    if seldom_repeat and len(distinct) > FEW_WORDS:
+    if len(distinct) > (FEW_WORDS if seldom_repeat else MOST_WORDS):
         raise ValueError(
             f"Column {column.name!r} holds {len(distinct)} different texts in "
             f"{n_cells} cells, so they are names or notes, not categories. "

@@ -63,6 +63,8 @@ HARMLESS = {
     "round prices": ("n", RNG.integers(1900, 2100, len(ROW)) * 100),
     "sorted prices": ("price paid", np.sort(SPARSE)),
     "sorted prices in German": ("Verkaufspreis", np.sort(SPARSE)),
+    "prices in even steps": ("list price", 1000 + 50 * ROW),
+    "uneven steps": ("n", RNG.permutation(RNG.integers(1500, 3000, 300).cumsum())),
     "a price index": ("price index", SPARSE),
     "a name that ends in id": ("lipid", SPARSE),
     "a few codes named id": ("type_id", ROW % 4),
@@ -95,6 +97,12 @@ def test_harmless(read, case):
     name, cells = HARMLESS[case]
     table = TABLE.assign(**{name: cells})
     assert read(saved(table)).X[name].tolist() == table[name].tolist()
+
+
+def test_free_text_is_refused_though_its_commonest_answers_repeat(read):
+    jobs = ["teacher"] * 2000 + [f"job {k:x}z" for k in range(1200)]
+    with pytest.raises(ValueError, match="'job' holds 1201 different texts"):
+        read(saved(pd.DataFrame({"job": jobs, "kind": "a"})))
 
 
 def test_a_saved_index_has_the_name_that_pandas_gives_it(read):

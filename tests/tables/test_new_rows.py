@@ -44,6 +44,13 @@ def test_words_take_the_table_s_spelling_and_new_words_stay(read, table):
     assert read(content, None, like=table).X["colour"].tolist() == ["red", "7"]
 
 
+def test_na_is_a_gap_unless_the_table_has_that_word(read):
+    table = read("region,colour,kind\nNA,red,a\nEU,,b\n")
+    new = read("region,colour\nNA,NA\n", None, like=table)
+    assert new.X["region"][0] == "NA"
+    assert pd.isna(new.X["colour"][0])
+
+
 def test_one_column(read):
     table = read("width;kind\n1,5;a\n2,5;b\n")
     assert read("width\n1,75\n2\n", None, like=table).X["width"].tolist() == [1.75, 2]
