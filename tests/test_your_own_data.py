@@ -187,11 +187,12 @@ def test_groups_foreign_rows_and_a_schema_of_the_reader_s_choice(run):
 
 def test_a_large_table_is_sampled_and_keeps_its_rare_label(run):
     table = make_table(["a", "b", "rare"], 1000)[:2030]
-    names = run(FITTING, table, SAMPLE=400)
+    names = run("cell-032", table, SAMPLE=150)
     sample = names["sample"]
     assert set(sample) < set(names["working"])
     counts = table["kind"][sample].value_counts().to_dict()
-    assert counts == {"a": 198, "b": 198, "rare": 24}  # 400 × 800 / 1624, and all
+    assert counts == {"a": 74, "b": 74, "rare": 24}  # 150 × 800 / 1624, and all
+    assert list(names["models"]) == ["defaults"]  # too small a sample to tune on
 
 
 def test_a_label_of_ten_rows_can_be_tuned_with_few_inner_folds(run):
