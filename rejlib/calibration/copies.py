@@ -10,18 +10,11 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 
+from rejlib.calibration import families
 from rejlib.calibration.interpolation import refuse_interpolated_rows
-from rejlib.calibration.neighbours import (
-    SAMPLE,
-    ClassNeighbours,
-    evenly_spaced,
-    neighbours_by_class,
-)
+from rejlib.calibration.neighbours import SAMPLE, evenly_spaced, neighbours_by_class
 from rejlib.inputs import containers
 from rejlib.inputs.rows import Rows
-
-#: A row is a near copy if the next neighbour is this many times as far away.
-JUMP = 4
 
 
 def first_alike(values: NDArray) -> NDArray:
@@ -103,11 +96,12 @@ def find_copies(
     candidates = everyone[(original == everyone) & ~common]
     classes = neighbours_by_class(X, codes, candidates)
     if groups is None:
-        refuse_interpolated_rows(classes, X, y)
-    if _has_near_copies(classes):
-        original = _join_near_copies(classes, original, groups)
-    elif not issparse(X):
-        original = _join_coarse_copies(X, codes, original)
+        refuse_interpolated_rows(classes, y)
+    links = families.links(classes)
+    if not issparse(X):
+        links += _coarse_links(X, codes)
+    if links:
+        original = _join(links, original, groups)
         common &= np.bincount(original)[original] == repeats
     return np.where(common, everyone, original), common
 
@@ -132,62 +126,53 @@ def _common_patterns(X: Any, codes: NDArray, repeats: NDArray) -> NDArray:
     return common
 
 
-def _join_coarse_copies(X: NDArray, codes: NDArray, original: NDArray) -> NDArray:
-    """Trace copies rounded so hard that they lie no nearer than other rows."""
-    sample = X[evenly_spaced(len(X), SAMPLE)]
-    for decimals in (0, 1):
-        coarse = _is_round(sample, decimals)
-        fine = ~_is_round(sample, decimals + 1)
-        if min(coarse.mean(), fine.mean()) < 0.1 or X.shape[1] < 2:
-            continue
-        rounded = first_equal(X.round(decimals), codes)
-        coarse = _is_round(X, decimals)
-        is_copy = coarse & np.isin(rounded, rounded[~coarse])
-        if is_copy.sum() > 0.9 * coarse.sum():
-            return np.where(np.isin(rounded, rounded[is_copy]), rounded, original)
-    return original
+def _coarse_links(X: NDArray, codes: NDArray) -> list[NDArray]:
+    """Link copies that were rounded, or cut short, so hard that they lie far off."""
+    decimals = _coarse_decimals(X[evenly_spaced(len(X), SAMPLE)])
+    if not decimals or X.shape[1] < 2:
+        return []
+    is_coarse = np.all([_is_round(X[:, k], d) for k, d in decimals.items()], axis=0)
+    if is_coarse.mean() < 0.1:
+        return []
+    for shorten in (np.rint, np.trunc):
+        short = X.copy()
+        for k, d in decimals.items():
+            fine = X[~is_coarse, k].clip(-1e30, 1e30)
+            short[~is_coarse, k] = shorten(fine * 10**d) / 10**d
+        first = first_equal(short, codes)
+        is_copy = is_coarse & np.isin(first, first[~is_coarse])
+        # An independent row would find no match about as often as a fine one does.
+        alone = np.sum(np.bincount(first[~is_coarse]) == 1) / np.sum(~is_coarse)
+        unmatched = 1 - is_copy[is_coarse].mean()
+        if unmatched + 0.02 < alone / 2:
+            linked = np.flatnonzero(np.isin(first, first[is_copy]))
+            return [np.array([linked, first[linked]])]
+    return []
+
+
+def _coarse_decimals(X: NDArray) -> dict[int, int]:
+    """Find the columns in which many values, but not all, have fewer decimals."""
+    decimals: dict[int, int] = {}
+    for d in (2, 1, 0):
+        # Zeros are common by nature. Of other values, a tenth are this round by chance.
+        coarse = np.sum(_is_round(X, d) & (np.abs(X) > 0), axis=0)
+        finer = np.sum(~_is_round(X, d), axis=0)
+        mixed = (coarse > 0.25 * finer) & (np.minimum(coarse, finer) > 0.1 * len(X))
+        decimals |= dict.fromkeys(np.flatnonzero(mixed).tolist(), d)
+    return decimals
 
 
 def _is_round(X: NDArray, decimals: int) -> NDArray:
-    """Mark the rows in which no cell has more decimals than this."""
+    """Mark the cells that have no more decimals than this."""
     with np.errstate(over="ignore", invalid="ignore"):
-        return ~(np.abs(X.round(decimals) - X) > 0).any(axis=1)
+        return ~(np.abs(X.round(decimals) - X) > 0)
 
 
-def _before_a_jump(distances: NDArray) -> NDArray:
-    """Mark each row's sorted neighbours, up to the last jump in their distances."""
-    jumps = JUMP * distances[:, :-1] < distances[:, 1:]
-    return np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
-
-
-def _has_near_copies(classes: list[ClassNeighbours]) -> bool:
-    """Say whether clearly more rows have a very near neighbour than chance gives.
-
-    In d dimensions, the nearest row is `JUMP` times nearer than the next with
-    chance JUMP^-d. Rounding, or a change of precision, makes that far commoner.
-    """
-    found, expected, asked = 0, 0.0, 0
-    for members in classes:
-        distances = members.sample[1]
-        found += _before_a_jump(distances)[:, 0].sum()
-        expected += len(distances) * float(JUMP) ** -members.dimension
-        asked += len(distances)
-    return found > max(10, 2 * expected + 0.05 * asked)
-
-
-def _join_near_copies(
-    classes: list[ClassNeighbours], original: NDArray, groups: NDArray | None
-) -> NDArray:
+def _join(links: list[NDArray], original: NDArray, groups: NDArray | None) -> NDArray:
     """Give all the rows that are linked as exact or near copies one original."""
-    starts, ends = [np.arange(len(original))], [original]
-    for members in classes:
-        nearest, distances = members.nearest(np.arange(len(members.positions)))
-        row, rank = np.nonzero(_before_a_jump(distances))
-        pairs = members.positions[np.array([row, nearest[row, rank]])]
-        if groups is not None:
-            pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
-        starts.append(pairs[0])
-        ends.append(pairs[1])
-    links = np.concatenate(starts), np.concatenate(ends)
-    graph = coo_array((np.ones(len(links[0])), links), shape=(len(original),) * 2)
+    pairs = np.hstack(links)
+    if groups is not None:
+        pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
+    starts, ends = np.hstack([pairs, [np.arange(len(original)), original]])
+    graph = coo_array((np.ones(len(starts)), (starts, ends)), (len(original),) * 2)
     return first_alike(connected_components(graph, directed=False)[1])

@@ -10,6 +10,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 NEIGHBOURS = 12
+MOST_NEIGHBOURS = 1000
 #: About this many rows, over all classes, stand for the table in a first look.
 SAMPLE = 300
 
@@ -22,35 +23,38 @@ class ClassNeighbours:
     positions : ndarray of int
         Where the rows stand in the table.
     Z : ndarray or sparse matrix
-    dimension : int
-        The number of columns that take many values, and at least 1.
-    rounding : float
-        How far the rounding of those columns may have moved a row of `Z`.
+    digits : ndarray or None
+        What :func:`last_digits` gives for the whole table, if that is dense.
+    reach : int
+        The number of neighbours in the largest family that is looked for.
     """
 
     def __init__(
         self,
         Z: Any,
         positions: NDArray,
-        dimension: int,
-        rounding: float,
+        digits: NDArray | None,
         n_sampled: int,
     ) -> None:
-        self.rounding = rounding
         self.Z = Z
         self.positions = positions
-        self.dimension = dimension
+        self.digits = digits
+        self.reach = min(max(NEIGHBOURS, len(positions) // 8), MOST_NEIGHBOURS)
         self.sampled = evenly_spaced(len(positions), n_sampled)
 
     @cached_property
     def sample(self) -> tuple[NDArray, NDArray]:
-        """What `nearest` returns for the rows `sampled`."""
-        return self.nearest(self.sampled)
+        """What `nearest` returns for the rows `sampled`, as far as `reach`."""
+        return self.nearest(self.sampled, self.reach)
 
-    def nearest(self, which: NDArray) -> tuple[NDArray, NDArray]:
-        """Return the neighbours of the rows `which` of `Z`, and their distances."""
+    def cells_moved(self) -> NDArray:
+        """Count the cells in which each row of `sampled` differs from its nearest."""
+        return (self.Z[self.sampled] != self.Z[self.sample[0][:, 0]]).sum(axis=1)
+
+    def nearest(self, which: NDArray, k: int) -> tuple[NDArray, NDArray]:
+        """Return the `k` neighbours of the rows `which` of `Z`, and their distances."""
         n_rows = len(self.positions)
-        k = min(NEIGHBOURS, n_rows - 1)
+        k = min(k, n_rows - 1)
         squares = row_norms(self.Z, squared=True)
         nearest, distances = np.empty((len(which), k), int), np.empty((len(which), k))
         for batch in gen_batches(len(which), max(1, 2**22 // n_rows)):
@@ -65,18 +69,25 @@ class ClassNeighbours:
         return nearest, distances
 
 
+def about_as_large(
+    members: ClassNeighbours, classes: list[ClassNeighbours]
+) -> list[ClassNeighbours]:
+    """Return the classes that are large enough to show any trait that this one does."""
+    least = 0.8 * len(members.positions)
+    return [other for other in classes if len(other.positions) >= least]
+
+
 def evenly_spaced(n_rows: int, most: int) -> NDArray:
     """Return at most `most` row numbers, spread over the table."""
     return np.linspace(0, n_rows - 1, min(n_rows, most)).astype(int)
 
 
-def resolution(Z: NDArray) -> tuple[int, float]:
-    """Count the columns with many values, and say how far rounding moves a row."""
+def last_digits(Z: NDArray) -> NDArray:
+    """Return each column's least step, or 0 for a column of codes or of few values."""
     gaps = np.diff(np.sort(Z, axis=0), axis=0)
-    many_valued = (gaps > 0).sum(axis=0) >= 10
-    last_digit = gaps.min(axis=0, where=gaps > 0, initial=np.inf)
-    rounding = float(np.linalg.norm(last_digit[many_valued])) / 2
-    return max(1, int(many_valued.sum())), max(1e-6, rounding)
+    n_steps = np.count_nonzero(gaps, axis=0)
+    many_valued = n_steps >= max(10, n_steps.max() / 10)
+    return np.where(many_valued, gaps.min(axis=0, where=gaps > 0, initial=np.inf), 0)
 
 
 def neighbours_by_class(X: Any, codes: NDArray, rows: NDArray) -> list[ClassNeighbours]:
@@ -87,15 +98,14 @@ def neighbours_by_class(X: Any, codes: NDArray, rows: NDArray) -> list[ClassNeig
         return []
     n_sampled = max(8, SAMPLE // len(members))
     if issparse(X):
-        dimension = max(1, X.nnz // X.shape[0])
-        return [ClassNeighbours(X[p], p, dimension, 0, n_sampled) for p in members]
+        return [ClassNeighbours(X[p], p, None, n_sampled) for p in members]
 
     sample = X[rows[evenly_spaced(len(rows), SAMPLE)]]
     sample = np.sort(np.where(np.isfinite(sample), sample, 0), axis=0)
     low, centre, high = sample[(len(sample) * np.array([0.05, 0.5, 0.95])).astype(int)]
     spread = np.where(high > low, high - low, sample[-1] - sample[0])
     spread[spread == 0] = 1
-    dimension, rounding = resolution(sample / spread)
+    digits = last_digits(sample / spread)
 
     classes = []
     for positions in members:
@@ -103,5 +113,5 @@ def neighbours_by_class(X: Any, codes: NDArray, rows: NDArray) -> list[ClassNeig
         Z /= spread
         Z[np.isnan(Z)] = 0
         Z.clip(-100, 100, out=Z)  # or a wild cell would cost the distances their digits
-        classes.append(ClassNeighbours(Z, positions, dimension, rounding, n_sampled))
+        classes.append(ClassNeighbours(Z, positions, digits, n_sampled))
     return classes
