@@ -99,10 +99,7 @@ class Calibration:
         rank = conformal.conformal_rank(len(self.cuts), native_sensitivity)
         if self.sources is None:
             return float(self.cuts[rank - 1])
-        key = f"share {native_sensitivity}"
-        if key not in self._known_cuts:
-            self._known_cuts[key] = self.sources.cut(native_sensitivity)
-        return float(min(self.cuts[rank - 1], self._known_cuts[key]))
+        return float(min(self.cuts[rank - 1], self.sources.cut(native_sensitivity)))
 
     def cut_for_error(self, max_error: float, confidence: float) -> float:
         """Return the lowest cut with at most this error rate among what it accepts."""

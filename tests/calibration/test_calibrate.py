@@ -8,6 +8,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 
 from rejlib import DistanceRejection, OneClassRejection, conformal_threshold
+from rejlib.calibration.held_out import Calibration
+from rejlib.calibration.sources import SourceModel
 from tests.examples import blobs, fit_natives, for_each, kept
 
 
@@ -93,13 +95,37 @@ def sources(n_sources, noise, rng):
     return X + rng.normal(0, noise, X.shape), y, groups
 
 
-@for_each(["one-class", "distance", "novelty", "neighbour", "global"])
-@pytest.mark.parametrize("noise", [0.3, 0.1])
-def test_five_sources_are_enough_for_a_sixth(kind, noise):
+@for_each()
+@pytest.mark.parametrize("n_sources, noise", [(5, 0.3), (5, 0.1), (5, 1), (12, 0.1)])
+def test_a_few_sources_are_enough_for_the_next(kind, n_sources, noise):
     rng, shares = np.random.default_rng(0), []
-    for _ in range(40):
-        model = fit_natives(kind(), *sources(5, noise, rng))
+    for _ in range(40 if n_sources == 5 else 10):
+        model = fit_natives(kind(), *sources(n_sources, noise, rng))
         shares.append(kept(model, sources(60, noise, rng)[0]))
-    assert np.mean(shares) >= 0.93
-    # A binary rejector's score depends on the foreign rows, which here are all far.
-    assert np.mean(shares) <= 0.99 or model.needs_foreign
+    assert 0.93 <= np.mean(shares) <= 0.99
+
+
+@pytest.mark.parametrize("n_sources", [3, 5, 18])
+def test_the_extrapolated_cut_is_exact_for_evenly_spread_sources(n_sources):
+    rng, groups = np.random.default_rng(0), np.arange(n_sources)
+    cuts = [SourceModel(rng.random(n_sources), groups).cut(0.95) for _ in range(4000)]
+    assert np.clip(cuts, 0, 1).mean() == pytest.approx(0.05, abs=0.006)
+
+
+@pytest.mark.parametrize("n_sources", [5, 10, 18])
+@pytest.mark.parametrize(
+    "shape", [np.negative, lambda d: np.exp(-d)], ids=["tail", "floor"]
+)
+def test_few_sources_with_skewed_scores(n_sources, shape):
+    rng, groups = np.random.default_rng(0), np.arange(24 * n_sources) // 24
+
+    def scores(groups):
+        centres = rng.normal(size=(groups.max() + 1, 3))[groups]
+        return shape(np.sum((centres + rng.normal(0, 0.3, centres.shape)) ** 2, axis=1))
+
+    fresh, native = scores(np.arange(5000)), np.full(len(groups), True)
+    calibrations = (
+        Calibration(scores(groups), native, None, groups) for _ in range(1000)
+    )
+    shares = [np.mean(fresh >= c.cut_for_share(0.95)) for c in calibrations]
+    assert 0.935 <= np.mean(shares) <= 0.985

@@ -212,22 +212,28 @@ def few_sources(q, n_sources, rows_each, few, source, grouped_cut, new_scores):
     says(f"on {n_sources} sources of {rows_each} rows")
     says(f"and repeat {len(few)} times")
     ranks, bound = few.mean()
-    says(f"keep about {ranks:.0f}%, and the bound raises that to about {bound:.0f}%")
-
-    # With normal sources, the same bound is enough.
-    rng = np.random.default_rng(0)
-    cuts = [
-        grouped_cut(
-            rng.normal(size=n_sources)[source] + rng.normal(0, 0.3, len(source)), source
-        )
-        for _ in range(300)
-    ]
-    kept_if_normal = stats.norm.sf(cuts, scale=np.hypot(1, 0.3)).mean()
     says(
-        "It still falls short, because these scores have a longer lower tail",
-        bound < 100 * q - 1
-        and stats.skew(new_scores) < -0.3
-        and kept_if_normal > q - 0.01,
+        f"keep about {ranks:.0f}%, and extrapolation raises that to about {bound:.0f}%"
+    )
+    says("one set of sources may keep far less", few["extrapolated"].min() < 75)
+
+    rng = np.random.default_rng(0)
+
+    def kept_of(pool):
+        """Return the mean share kept, when each source is one score from `pool`."""
+        cuts = [
+            grouped_cut(rng.choice(pool, n_sources)[source], source)
+            for _ in range(2000)
+        ]
+        return 1 - np.searchsorted(np.sort(pool), cuts).mean() / len(pool)
+
+    says(
+        "with the $c$ at which this equals $1 - q$",
+        abs(kept_of(rng.random(9999)) - q) < 0.01,
+    )
+    says(
+        "with these long-tailed scores even the average falls short",
+        stats.skew(new_scores) < -0.3 and kept_of(new_scores) < q - 0.01,
     )
 
 
