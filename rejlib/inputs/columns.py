@@ -23,9 +23,13 @@ _DATE = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?(\D.*)?"  # 2024-05-01
     r"|\d\d?([-/.])\d\d?\3\d{2,4}(\D.*)?"  # 01.05.2024
     r"|(\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),?[ -](19|20)\d\d"  # 1 May 2024
+    r"|(19|20)\d\d-(0[1-9]|1[0-2])"  # 2024-05
 )
 _COMMA_NUMBER = re.compile(r"[-+]?[\d. ]*\d,\d[\d,.]*")
-_WITH_UNIT = re.compile(r"-?[$€£¥] ?[-\d.,]+|[-\d.,]*\d( ?[%$€£¥]| [a-z]{1,3})")
+_WITH_UNIT = re.compile(
+    r"[-−]?([$€£¥] ?)?-?[\d.,]*\d([ \xa0\u202f:][\d.,]+)*"  # $5, −5, 1 000, 13:20
+    r"( ?([%$€£¥]|°[CF]?|[a-z]{1,3}))?"  # 5%, 20 °C, 12kg
+)
 #: What any date or time is spelt as, which is enough to refuse its column.
 _A_DATE = "0000-00-00"
 _IF_CODES = ' If the column holds codes, make it .astype("category").'
@@ -59,7 +63,7 @@ def _is_meant_as_numbers(words: Counter, numbers: int) -> bool:
     mistyped = sum(
         bool(_DATE.fullmatch(w) or _COMMA_NUMBER.fullmatch(w)) for w in words
     )
-    with_unit = sum(bool(_WITH_UNIT.fullmatch(w)) for w in words)
+    with_unit = sum(bool(_WITH_UNIT.fullmatch(w)) for w in words if not _is_number(w))
     if with_unit > NUMBERS_AS_WORDS:  # a few, such as pack sizes, may be names
         mistyped += with_unit
     others = len(words) - numbers - mistyped

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csc_matrix, csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
 
-from rejlib import OneClassRejection
+from rejlib import LocalRejection, OneClassRejection
 from rejlib.experiment import ESTIMATORS
 from tests.examples import (
     ENCLOSING,
@@ -78,9 +79,11 @@ def test_the_order_of_rows_changes_only_the_folds(kind, order):
     model = fit_natives(kind(), X[order], y[order])
     assert np.mean(model.classify(FRESH) == clean(kind).classify(FRESH)) > 0.995
     assert 0.92 < kept(model, FRESH) < 0.99
-    # With the same held-out rows, the whole model is the same.
+    # With the same held-out rows, the whole model is the same. But the default
+    # classifier has folds of its own, and in local rejection it routes foreign rows.
+    classifier = KNeighborsClassifier() if kind is LocalRejection else None
     p, expected = (
-        fit_natives(kind(threshold=0), X[rows], y[rows])
+        fit_natives(kind(classifier, threshold=0), X[rows], y[rows])
         .calibrate(FRESH)
         .p_values(FRESH)
         for rows in (order, slice(None))
@@ -173,6 +176,10 @@ def test_every_kind_of_table_gives_the_same_answers(kind, convert):
         ([f"{1 + k % 28} May 2024" for k in range(120)], "date"),
         ([f"${k % 40}.50" for k in range(120)], "text"),
         ([f"{k % 40} kg" for k in range(120)], "text"),
+        ([f"{k % 40}kg" for k in range(120)], "text"),
+        ([f"1 {100 + k % 40}" for k in range(120)], "text"),
+        ([f"{k % 24}:30" for k in range(120)], "text"),
+        ([f"2024-{1 + k % 12:02}" for k in range(120)], "date"),
         ([f"flat {k}" for k in range(120)], "names or free text"),
     ],
 )
