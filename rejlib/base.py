@@ -89,6 +89,8 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
     #: Whether the schema can learn from foreign rows, and whether it has to.
     uses_foreign = False
     needs_foreign = False
+    #: What a row of zeros scores, where it stands for a text with no known word.
+    empty_score_: float | None = None
     #: With metadata routing on, `groups` reaches `fit` unasked.
     __metadata_request__fit = {"groups": True}
 
@@ -141,6 +143,10 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
     def _score_is_probability(self) -> bool:
         return False
 
+    def _favours_empty_rows(self) -> bool:
+        """Say whether the score is plain nearness, which a row of zeros fools."""
+        return False
+
     @property
     def is_pretrained(self) -> bool:
         """Whether frozen models give both class and score, so `calibrate` is enough."""
@@ -165,7 +171,7 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
         groups : array-like of shape (n_rows,), optional
             Each row's source, such as its speaker or writer. A group is held out
             whole, so the cut is set for sources that the model has not met. With fewer
-            than 19 groups, 95% rests on a normal model of how sources vary.
+            than 19 groups, the cut for 95% is extrapolated from the two worst.
         """
         self._forget()
         settings.check_cut(
@@ -272,6 +278,8 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
         errors_count = not machines.holds_trained_classifier(self.classifier)
         self._use(verdicts.calibration(data, offsets, errors_count))
         self.allowances_ = offsets
+        if self._favours_empty_rows() and data.rows[data.native].are_like_texts():
+            self.empty_score_ = verdicts.scores.min() - np.ptp(verdicts.scores)
 
     # Step 2: calibrate.
 
@@ -397,7 +405,10 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
     def _judge_with_offsets(self, rows: Rows) -> tuple[NDArray, NDArray]:
         results = [self._judge(batch) for batch in rows.batches()]
         assigned, scores = map(np.concatenate, zip(*results, strict=True))
-        return assigned, scores + self.allowances_[assigned]
+        scores = scores + self.allowances_[assigned]
+        if self.empty_score_ is not None:
+            scores[rows.empty] = self.empty_score_
+        return assigned, scores
 
     def predict(self, X: Any) -> NDArray:
         """Return each row's class, or the foreign label if its score is too low."""
@@ -433,6 +444,12 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
         labels.resolve_foreign_label(self.foreign_label_, y)
         weights = None if sample_weight is None else np.asarray(sample_weight)
         return float(np.average(predicted == y, weights=weights))
+
+    def __sklearn_clone__(self) -> Self:
+        """Share a trained pipeline, since a clone of it would lose its first steps."""
+        parts = self.get_params(deep=False).items()
+        trained = {name: part for name, part in parts if machines.is_frozen(part)}
+        return super().__sklearn_clone__().set_params(**trained)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "allowances_")

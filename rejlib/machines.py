@@ -9,8 +9,10 @@ from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from rejlib.inputs import containers
 from rejlib.inputs.rows import Rows
 from rejlib.svm import shortcuts
 
@@ -105,11 +107,21 @@ def check_detector(detector: Any) -> None:
 def with_input(estimator: Any, rows: Rows) -> tuple[Any, Any]:
     """Return a fitted estimator and the form of `rows` that it reads.
 
-    Our own pipelines start with the encoder, whose work is already done.
+    Our own pipelines start with the encoder, whose work is already done. A model that
+    has no way to take a gap gets it filled, or one row would fail the whole batch.
     """
     if isinstance(estimator, Pipeline) and estimator.steps[0][1] is rows.encoder:
         return estimator[1:], rows.numbers
+    if rows.has_first_gaps and _fails_on_gaps(estimator):
+        return estimator, containers.like(rows.X, rows.numbers)
     return estimator, rows.given
+
+
+def _fails_on_gaps(estimator: Any) -> bool:
+    """Say whether a model refuses gaps, and has no steps that might fill them."""
+    parts = [estimator, *estimator.get_params().values()]
+    has_steps = any(isinstance(part, Pipeline) for part in parts)
+    return not (has_steps or get_tags(estimator).input_tags.allow_nan)
 
 
 def predict(classifier: Any, rows: Rows) -> NDArray:

@@ -58,6 +58,15 @@ def column_names(X: Any) -> list:
     return nw.from_native(X).columns if is_into_dataframe(X) else []
 
 
+def like(X: Any, numbers: NDArray) -> Any:
+    """Return `numbers` under the column names of `X`, if scikit-learn checks those."""
+    names = column_names(X)
+    if not names or not isinstance(names[0], str):
+        return numbers
+    library = nw.get_native_namespace(X)
+    return nw.from_numpy(numbers, names, backend=library).to_native()
+
+
 def split_columns(X: Any) -> list[tuple[NDArray, bool]]:
     """Return each column's cells, and whether its type declares it categorical."""
     if is_pandas_dataframe(X):

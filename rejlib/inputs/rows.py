@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.utils.extmath import row_norms
 
 from rejlib.inputs import containers
 from rejlib.inputs.encoder import TableEncoder
+from rejlib.inputs.scaling import has_unit_rows
 
 #: Rows that are predicted at a time, which bounds the memory that it takes.
 BATCH = 20_000
+#: If more than this share of the natives are all zeros, such a row is an ordinary one.
+MOST_EMPTY = 0.01
 
 
 @dataclass
@@ -51,6 +56,27 @@ class Rows:
         if self.encoder is None:
             raise ValueError("The machines have changed since fit. Call fit again.")
         return self.encoder.expand(self.cells)
+
+    @cached_property
+    def has_first_gaps(self) -> bool:
+        """Whether these rows have gaps, though training had only plain numbers."""
+        if self.encoder is None or not self.encoder.is_plain() or issparse(self.cells):
+            return False
+        return bool(np.isnan(self.cells).any())
+
+    @property
+    def empty(self) -> NDArray:
+        """Which rows are all zeros."""
+        return row_norms(self.numbers) == 0
+
+    def are_like_texts(self) -> bool:
+        """Say whether the rows are of length 1 or mostly zeros, but seldom all zeros.
+
+        A row of zeros lies nearer to each of such rows than they do to each other.
+        """
+        if self.encoder is None or self.empty.mean() > MOST_EMPTY:
+            return False
+        return has_unit_rows(self.numbers) or (self.numbers != 0).mean() < 0.1
 
     def __len__(self) -> int:
         if self.positions is None:

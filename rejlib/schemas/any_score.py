@@ -105,6 +105,9 @@ class ScoreRejection(RejectingClassifier):
         chosen = self._chosen()
         return isinstance(chosen, Score) and chosen.is_probability
 
+    def _favours_empty_rows(self) -> bool:
+        return not self._reads_classifier()
+
     def _check_score(self) -> None:
         chosen = self._chosen()
         if isinstance(chosen, Score):

@@ -41,6 +41,9 @@ class OneClassRejection(WithRejector):
     def _needs_numbers(self) -> bool:
         return machines.is_bare(self.rejector) or super()._needs_numbers()
 
+    def _favours_empty_rows(self) -> bool:
+        return True
+
     def _check_problem(self, data: TrainingSet) -> None:
         if self.rejector is not None:
             machines.check_detector(self.rejector)

@@ -1,14 +1,17 @@
 """A user's model gets the user's input, and keeps its own answers."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import IsolationForest, RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -22,11 +25,21 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier
 
 from rejlib import DistanceRejection, GlobalRejection, OneClassRejection, ScoreRejection
-from tests.examples import NEED_NONE, blobs, flats, for_each, kept, sentences, stripes
+from rejlib.datasets import load_intents
+from tests.examples import (
+    ENCLOSING,
+    NEED_NONE,
+    blobs,
+    flats,
+    for_each,
+    kept,
+    sentences,
+    stripes,
+)
 
 OPEN = [*NEED_NONE, "neighbour"]
 
@@ -168,6 +181,61 @@ def test_pyod_scores_are_turned_round(kind, scaled, rng):
 def test_a_bare_detector_gets_words_as_numbers(kind, rng):
     model = kind(table_pipeline(), IsolationForest(n_estimators=15), cv=3)
     assert 0.9 < kept(model.fit(*flats(400, rng)), flats(1000, rng)[0]) < 0.99
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ScoreRejection(rejector=OneClassSVM()),
+        OneClassRejection(rejector=OneClassSVM()),
+        OneClassRejection(SVC()),
+        GlobalRejection(rejector=SVC()),
+    ],
+)
+@pytest.mark.parametrize(
+    "container", [np.array, partial(pd.DataFrame, columns=["u", "v"])]
+)
+def test_a_first_gap_does_not_fail_a_bare_models_batch(model, container):
+    (X, y), (fresh, _) = blobs(40), blobs(5, seed=1)
+    model.fit(container(X), y)
+    fresh[0, 1] = np.median(X[y != "foreign", 1])
+    expected = model.score_samples(container(fresh))
+    fresh[0, 1] = np.nan
+    assert model.score_samples(container(fresh)) == pytest.approx(expected)
+
+
+def test_a_model_that_takes_gaps_still_gets_them(rng):
+    X, y = stripes(50, rng)
+    gappy = np.column_stack([np.full(150, np.nan), X[:, 1:]])
+    imputing = make_pipeline(SimpleImputer(strategy="constant"), SVC())
+    for classifier in imputing, DecisionTreeClassifier(random_state=0):
+        answers = OneClassRejection(classifier, cv=2).fit(X, y).classify(gappy)
+        assert (answers == classifier.fit(X, y).predict(gappy)).all()
+
+
+@for_each(ENCLOSING)
+@pytest.mark.parametrize("vectoriser", [TfidfVectorizer(), CountVectorizer()])
+def test_a_text_with_no_known_word_is_rejected(kind, vectoriser):
+    intents = load_intents()
+    rows = np.flatnonzero(intents.domain == "banking")[::5]
+    model = kind(make_pipeline(vectoriser, LogisticRegression()), cv=3)
+    model.fit(intents.text[rows], intents.y[rows])
+    answers = model.predict(["xqzt blorf", "what is my bank balance"])
+    assert answers.tolist() == ["foreign", "balance"]
+
+
+def test_a_row_of_zeros_in_a_table_is_an_ordinary_row(rng):
+    X, y = stripes(50, rng)
+    assert OneClassRejection(cv=3).fit(X - 20, y).predict([[0, 0, 0, 0]]) == [0]
+
+
+def test_a_clone_keeps_the_fitted_steps_before_a_frozen_model(rng):
+    X, y = stripes(50, rng)
+    scaler = StandardScaler().fit(X)
+    trained = FrozenEstimator(LogisticRegression().fit(scaler.transform(X), y))
+    pipeline = make_pipeline(scaler, trained)
+    model = clone(OneClassRejection(pipeline, cv=2)).fit(X[::2] + 1, y[::2])
+    assert (model.classify(X) == pipeline.predict(X)).all()
 
 
 @pytest.mark.parametrize("sure", [DecisionTreeClassifier(), KNeighborsClassifier(1)])
