@@ -65,18 +65,31 @@ def _closer_look(members: ClassNeighbours) -> tuple[float, NDArray]:
     nearest = members.nearest(rows, NEIGHBOURS)[0]
     digits = None if members.digits is None else last_digits(members.Z[rows])
     between, steps = _segments(members.Z, rows, nearest, digits)
+    if between.any():
+        # Columns that repeat each other add no dimension. In d dimensions, the mean
+        # squared cosine between random directions is 1 / d.
+        dimension = 1 / np.mean(_cosines(steps) ** 2)
+        between, steps = _segments(members.Z, rows, nearest, digits, dimension)
     return between.mean(), steps
+
+
+def _cosines(steps: NDArray) -> NDArray:
+    directions = steps / np.linalg.norm(steps, axis=1, keepdims=True)
+    return directions @ directions.T
 
 
 def _count_directions(steps: NDArray, cosine: float) -> float:
     """Count the steps, with those that are parallel counting as one between them."""
-    directions = steps / np.linalg.norm(steps, axis=1, keepdims=True)
-    parallel = np.abs(directions @ directions.T) > cosine
+    parallel = np.abs(_cosines(steps)) > cosine
     return np.sum(1 / parallel.sum(axis=1))
 
 
 def _segments(
-    Z: Any, rows: NDArray, nearest: NDArray, digits: NDArray | None
+    Z: Any,
+    rows: NDArray,
+    nearest: NDArray,
+    digits: NDArray | None,
+    dimension: float = np.inf,
 ) -> tuple[NDArray, NDArray]:
     """Mark the rows that lie on a segment between two neighbours, but for rounding.
 
@@ -100,7 +113,8 @@ def _segments(
     rounding = max(1e-6, 0.4 * float(np.linalg.norm(digits)))
     flat = twice_area_squared <= rounding**2 * base_squared
     # The fewer the dimensions, the longer a segment must be to rule out chance.
-    shortest = rounding * max(2.5, 1000 ** (1 / max(1, len(digits) - 1)))
+    dimension = min(dimension, len(digits))
+    shortest = rounding * max(2.5, 1000 ** (1 / max(1, dimension - 1)))
     long = np.minimum(first, second) > shortest**2
     is_end = (flat & long & (products < 0)).any(axis=2)
     between = is_end.any(axis=1)

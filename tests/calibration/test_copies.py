@@ -150,6 +150,14 @@ def test_rows_along_a_curve_are_not_taken_for_made_up_ones(n_rows):
         find_copies(np.column_stack(columns), t > 5)
 
 
+@pytest.mark.parametrize("n_causes", [1, 2, 3, 4])
+@pytest.mark.parametrize("scale", [3, 10, 30])
+def test_rounded_columns_with_few_causes_are_not_refused(n_causes, scale):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, n_causes)) @ rng.normal(size=(n_causes, 16))
+    find_copies((scale * X).round(), np.arange(1000) % 2)
+
+
 @for_each(ENCLOSING)
 @pytest.mark.parametrize(
     "options", [{"shrinkage": 0.2}, {"shrinkage": 0.05}, {"shrinkage": 0.2} | ALL_GROWN]
