@@ -232,7 +232,7 @@ class NoveltyRejection(RejectingClassifier):
         judged = verdicts.positions[native]
         rows, fold = deck.with_folds(judged, most_others=MOST_ROWS)
         Z = self.scaler_.transform(data.rows[rows].numbers)
-        opinion = SecondOpinion(deck.Z, is_rare=self.hulls_.handicaps_ < 0)
+        opinion = SecondOpinion(deck.Z, is_rare=self.hulls_.rarity_ > 1)
         outputs = opinion.fit(Z, data.codes[rows], fold)[: len(judged)]
         hull, truth = verdicts.assigned[native], data.codes[judged]
         if opinion.earns_a_say(outputs, hull, truth):

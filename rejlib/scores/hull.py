@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from rejlib.scores.discriminant import Discriminant
 from rejlib.scores.metric import Metric
 from rejlib.scores.points import Points, blocks
 from rejlib.scores.second_opinion import SecondOpinion
@@ -20,15 +21,19 @@ NEIGHBOURS = 30
 LOCALITY = 0.1
 #: Among wide rows every neighbour is far, and a higher price keeps the weights even.
 WIDE_LOCALITY = 0.5
-#: The best class and three rivals set the local scale, each with the same weight.
-RIVALS = 3
-WEIGHT = 0.2
-#: The local scale counts up to this quantile among the natives. Or a row would gain by
-#: lying far from every class.
-SCALE_CAP = 0.95
-#: The second class is tried if its nearest row is within this factor of the first's,
-#: in squared distance, or if it is small.
-CLOSE_SECOND = 1.5
+#: In the vote on the class it is higher still, so that the weights average out noise.
+VOTE_LOCALITY = 1.5
+#: There is a vote if the second class's nearest row is within this factor of the
+#: first's, in squared distance, or if that class is small.
+CLOSE_SECOND = 2.0
+#: The weights of log m and log d in the score, and of each rival's log r.
+NEIGHBOUR_WEIGHT = 0.45
+CENTRE_WEIGHT = 0.2
+RIVAL_WEIGHT = 0.12
+RIVALS = 5
+#: The rivals count up to this quantile among the natives. Or a row would gain by lying
+#: far from every class.
+RIVAL_CAP = 0.95
 #: Of two classes that compete for a row, neither counts as more than this much rarer.
 RAREST = 5
 #: The metric is learnt from at most this many rows.
@@ -85,29 +90,33 @@ def hull(
 
 @dataclass
 class Rebuilt:
-    """Some rows, each rebuilt by the class that does it best.
+    """Some rows, each rebuilt by the rows of one class.
 
     Attributes
     ----------
     codes : ndarray of int
         That class, as a position in ``classes_``.
-    cost : ndarray
-        log h.
-    scale : ndarray
-        `WEIGHT` times the sum of log m and of log r over the rivals.
+    h, m : ndarray
+        What `hull` returns.
+    d : ndarray
+        The squared distance from the class's centre, on Fisher's axes.
+    rivals : ndarray
+        The sum of log r over the rival classes.
     near, weights : ndarray of shape (n_rows, k)
         The neighbours, and their weights in the hull.
     """
 
     codes: NDArray
-    cost: NDArray
-    scale: NDArray
+    h: NDArray
+    m: NDArray
+    d: NDArray
+    rivals: NDArray
     near: NDArray
     weights: NDArray
 
 
 class HullClassifier(ClassifierMixin, BaseEstimator):
-    """Name the class whose nearby rows rebuild a row best, and say how well they do.
+    """Name the class that does most to rebuild a row, and say how well it does alone.
 
     It reads rows as `RowScaler` returns them.
 
@@ -120,12 +129,15 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
     metric_ : Metric
+    discriminant_ : Discriminant
     points_ : Points
         The training rows in that metric, class by class.
     order_ : ndarray of int
         Which training row each point is.
     cap_ : float
-        The most that the local scale adds to a score.
+        The most that the rivals' sum of log r counts for.
+    rarity_ : ndarray of shape (n_classes,)
+        What a class's votes are multiplied by. It is 1, except for a rare class.
     typical_, spread_ : float
         The median and the standard deviation of the natives' scores.
     second_opinion_ : SecondOpinion or None
@@ -144,9 +156,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         self.order_ = np.argsort(codes, kind="stable").astype(np.int32)
         sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
-        # Among n rows in d dimensions, squared distances shrink as n to the -2 / d.
-        rarity = np.maximum(1, sizes.max() / (RAREST * sizes))
-        self.handicaps_ = -np.log(rarity) * 2 / max(4, X.shape[1])
+        self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
 
@@ -156,7 +166,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
             tags = rows if original is None else original
             probe = rows[:: 1 + len(rows) // PROBE_ROWS]
             rebuilt = self.rebuild(X[probe], hidden=(tags[probe], tags))
-            self.cap_ = float(np.quantile(rebuilt.scale, SCALE_CAP))
+            self.cap_ = float(np.quantile(rebuilt.rivals, RIVAL_CAP))
             scores = self.scores(rebuilt)
             self.typical_ = float(np.median(scores))
             self.spread_ = max(0.1, float(scores.std()))
@@ -176,9 +186,13 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         with claim_threads():  # or NumPy's and SciPy's threads fight over the cores
             self.metric_ = Metric(X[rows], y[rows], wide=self.wide)
         self.points_ = self.metric_.points(X[self.order_])
+        sample = self.points_.dense[np.argsort(self.order_)[rows]]
+        self.discriminant_ = Discriminant(
+            sample, y[rows], len(self.classes_), self.metric_.basis(issparse(X))
+        )
 
     def predict(self, X: Any) -> NDArray:
-        """Return the class with the best hull, unless a second opinion overrules it."""
+        """Return the class that wins the vote, unless a second opinion overrules it."""
         return self.classes_[self.name(X, self.rebuild(X))]
 
     def predict_proba(self, X: Any) -> NDArray:
@@ -205,10 +219,15 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def scores(self, rebuilt: Rebuilt) -> NDArray:
         """Return each row's score. Higher is more native."""
-        return np.minimum(rebuilt.scale, self.cap_) - rebuilt.cost
+        return (
+            -np.log(rebuilt.h)
+            + NEIGHBOUR_WEIGHT * np.log(rebuilt.m)
+            - CENTRE_WEIGHT * np.log(rebuilt.d)
+            + RIVAL_WEIGHT * np.minimum(rebuilt.rivals, self.cap_)
+        )
 
     def rebuild(self, X: Any, hidden: tuple | None = None) -> Rebuilt:
-        """Rebuild each row from the class that does it best.
+        """Choose a class for each row, and rebuild the row from that class alone.
 
         Parameters
         ----------
@@ -231,22 +250,20 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _rebuild(self, points: Points, ranking: NDArray) -> Rebuilt:
         classes, r = self._nearest_classes(points, ranking)
-        best = self._hulls(points, ranking, np.arange(len(points)), classes[:, 0])
-
+        codes = classes[:, 0].copy()
         # A small class has no row nearby even where it is the right one.
         small = np.diff(self.bounds_)[classes[:, 1:2]] < NEIGHBOURS
         is_close = r[:, 1:2] < np.where(small, np.inf, CLOSE_SECOND * r[:, :1])
         close = np.flatnonzero(is_close)
         if len(close):
-            second = self._hulls(points, ranking, close, classes[close, 1])
-            handicaps = self.handicaps_[classes[close, :2]]
-            wins = second.cost + handicaps[:, 1] < best.cost[close] + handicaps[:, 0]
-            for name, values in vars(second).items():
-                getattr(best, name)[close[wins]] = values[wins]
+            codes[close] = self._vote(points[close], ranking[close])
 
-        rivals = np.where(np.isfinite(r[:, 1:]), r[:, 1:], 1)
-        best.scale += WEIGHT * np.log(rivals).sum(axis=1)
-        return best
+        near = self._nearest_in_class(ranking, codes)
+        locality = WIDE_LOCALITY if self.wide else LOCALITY
+        h, m, weights = self._hulls(points, ranking, near, locality)
+        d = self.discriminant_.distances(points.dense, codes)
+        rivals = np.log(np.where(np.isfinite(r[:, 1:]), r[:, 1:], 1)).sum(axis=1)
+        return Rebuilt(codes, h, m, d, rivals, near, weights)
 
     def _nearest_classes(
         self, points: Points, ranking: NDArray
@@ -261,23 +278,31 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         r = np.einsum("nii->ni", points.step_products(self.points_, nearest)) + TINY
         return classes, np.where(np.isinf(ranking[rows, nearest]), np.inf, r)
 
-    def _hulls(
-        self, points: Points, ranking: NDArray, rows: NDArray, codes: NDArray
-    ) -> Rebuilt:
-        """Rebuild each of these rows from its neighbours in the class given for it."""
-        near = np.full((len(rows), NEIGHBOURS), ABSENT)
+    def _vote(self, points: Points, ranking: NDArray) -> NDArray:
+        """Return the class with the most weight in a hull of rows of any class."""
+        near = _lowest(ranking)
+        weights = self._hulls(points, ranking, near, VOTE_LOCALITY)[2]
+        voters = np.searchsorted(self.bounds_, near, side="right") - 1
+        votes = np.zeros((len(points), len(self.classes_)))
+        np.add.at(votes, (np.arange(len(points))[:, None], voters), weights)
+        return np.argmax(votes * self.rarity_, axis=1)
+
+    def _nearest_in_class(self, ranking: NDArray, codes: NDArray) -> NDArray:
+        """Return each row's neighbours in the class given for it."""
+        near = np.full((len(codes), NEIGHBOURS), ABSENT)
         for code in set(codes.tolist()):
             which = np.flatnonzero(codes == code)
             a, b = self.bounds_[code : code + 2]
-            k = min(NEIGHBOURS, b - a)
-            near[which, :k] = a + ranking[rows[which], a:b].argpartition(k - 1)[:, :k]
-        near.sort(axis=1)  # so that the sums do not depend on the batch
-        present = (near != ABSENT) & np.isfinite(ranking[rows[:, None], near])
-        products = points[rows].step_products(self.points_, near)
-        h, m, weights = hull(
-            products, present, WIDE_LOCALITY if self.wide else LOCALITY
-        )
-        return Rebuilt(codes.copy(), np.log(h), WEIGHT * np.log(m), near, weights)
+            near[which, : b - a] = a + _lowest(ranking[which, a:b])
+        return near
+
+    def _hulls(
+        self, points: Points, ranking: NDArray, near: NDArray, locality: float
+    ) -> tuple[NDArray, NDArray, NDArray]:
+        """Rebuild each row from those of its neighbours that are not hidden."""
+        rows = np.arange(len(points))[:, None]
+        present = (near != ABSENT) & np.isfinite(ranking[rows, near])
+        return hull(points.step_products(self.points_, near), present, locality)
 
     def misfit(self, X: Any) -> Any:
         """Return each cell's weighted square of what the best hull cannot rebuild."""
@@ -289,3 +314,10 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         dense = points.dense - mixture @ self.points_.dense
         sparse = points.sparse - mixture @ self.points_.sparse if issparse(X) else None
         return self.metric_.by_column(dense, sparse)
+
+
+def _lowest(ranking: NDArray) -> NDArray:
+    """Return where each row's `NEIGHBOURS` lowest entries are, or all if it has fewer."""
+    k = min(NEIGHBOURS, ranking.shape[1])
+    # They are sorted, so that sums over them do not depend on the batch.
+    return np.sort(ranking.argpartition(k - 1)[:, :k])

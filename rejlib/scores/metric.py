@@ -18,7 +18,7 @@ from rejlib.scores.points import Points, blocks
 
 #: The kernel is exp(-SHARPNESS) at the mean squared distance between rows.
 SHARPNESS = 2.0
-RIDGE = 0.02
+RIDGE = 0.005
 #: The slopes are taken at this many of the rows.
 SLOPE_ROWS = 300
 #: A direction of no use for telling classes apart keeps this share of the mean slope.
@@ -103,6 +103,10 @@ class Metric:
     def matrix(self) -> NDArray:
         """Return W such that ``Z @ W`` has the points' distances, for narrow rows."""
         return self._dense_coordinates(np.eye(len(self.centre))) / self.unit
+
+    def basis(self, sparse: bool) -> NDArray:
+        """Return the directions, in the dense coordinates of the points."""
+        return np.eye(len(self.stretches)) if sparse else self.directions
 
     def by_column(self, dense: NDArray, sparse: Any) -> Any:
         """Return the squared length that each column's part of some steps has alone."""
