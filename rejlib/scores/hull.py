@@ -14,15 +14,20 @@ from rejlib.scores.discriminant import Discriminant
 from rejlib.scores.metric import Metric
 from rejlib.scores.points import Points, blocks
 from rejlib.scores.second_opinion import SecondOpinion
-from rejlib.threads import claim_threads
+from rejlib.threads import claim_threads, in_threads
 
-NEIGHBOURS = 30
+#: A class of n rows lends a hull NEIGHBOURS_PER_ROOT √n of them, up to the most. More
+#: would take in the far side of a small class.
+NEIGHBOURS_PER_ROOT = 2.5
+MOST_NEIGHBOURS = 40
+#: This many rows of any class vote on the class.
+VOTERS = 30
 #: The price of building a row from neighbours that are far from it.
-LOCALITY = 0.1
+LOCALITY = 0.1 / 30
 #: Among wide rows every neighbour is far, and a higher price keeps the weights even.
-WIDE_LOCALITY = 0.5
+WIDE_LOCALITY = 0.5 / 30
 #: In the vote on the class it is higher still, so that the weights average out noise.
-VOTE_LOCALITY = 1.5
+VOTE_LOCALITY = 1.5 / 30
 #: There is a vote if the second class's nearest row is within this factor of the
 #: first's, in squared distance, or if that class is small.
 CLOSE_SECOND = 2.0
@@ -37,7 +42,7 @@ RIVAL_CAP = 0.95
 #: Of two classes that compete for a row, neither counts as more than this much rarer.
 RAREST = 5
 #: The metric is learnt from at most this many rows.
-METRIC_ROWS = 1000
+METRIC_ROWS = 1500
 #: This many training rows show how natives score.
 PROBE_ROWS = 150
 #: Added to squared distances, so that a repeated row has a finite logarithm.
@@ -81,7 +86,7 @@ def hull(
     q = np.einsum("nii->ni", G)  # a view, so adding to it changes G
     k = present.sum(axis=1)
     m = q.sum(axis=1) / k + TINY
-    price = locality * k / NEIGHBOURS / m
+    price = locality * k / m
     q += q * (price[:, None] * q + 1e-5) + TINY  # 1e-5 outweighs the rounding of G
     weights = np.linalg.solve(G, present[:, :, None].astype(float))[:, :, 0]
     h = 1 / weights.sum(axis=1)
@@ -156,6 +161,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         self.order_ = np.argsort(codes, kind="stable").astype(np.int32)
         sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
+        lent = np.minimum(sizes, np.ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes)))
+        self.n_neighbours_ = np.minimum(lent, MOST_NEIGHBOURS).astype(int)
         self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
@@ -238,21 +245,23 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         """
         points = self.metric_.points(X)
         tags = None if hidden is None else hidden[1][self.order_]
-        size = int(np.clip(2**21 // len(self.points_), 64, 256))
-        parts = []
-        for block in blocks(len(points), size):
+
+        def rebuild_block(block: slice) -> Any:
             some = points[block]
             ranking = some.ranking(self.points_)
             if hidden is not None:
                 ranking[hidden[0][block, None] == tags] = np.inf
-            parts.append(vars(self._rebuild(some, ranking)).values())
+            return vars(self._rebuild(some, ranking)).values()
+
+        size = int(np.clip(2**21 // len(self.points_), 64, 256))
+        parts = in_threads(rebuild_block, blocks(len(points), size))
         return Rebuilt(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _rebuild(self, points: Points, ranking: NDArray) -> Rebuilt:
         classes, r = self._nearest_classes(points, ranking)
         codes = classes[:, 0].copy()
         # A small class has no row nearby even where it is the right one.
-        small = np.diff(self.bounds_)[classes[:, 1:2]] < NEIGHBOURS
+        small = np.diff(self.bounds_)[classes[:, 1:2]] < VOTERS
         is_close = r[:, 1:2] < np.where(small, np.inf, CLOSE_SECOND * r[:, :1])
         close = np.flatnonzero(is_close)
         if len(close):
@@ -280,7 +289,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _vote(self, points: Points, ranking: NDArray) -> NDArray:
         """Return the class with the most weight in a hull of rows of any class."""
-        near = _lowest(ranking)
+        near = _lowest(ranking, min(VOTERS, len(self.points_)))
         weights = self._hulls(points, ranking, near, VOTE_LOCALITY)[2]
         voters = np.searchsorted(self.bounds_, near, side="right") - 1
         votes = np.zeros((len(points), len(self.classes_)))
@@ -289,11 +298,12 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _nearest_in_class(self, ranking: NDArray, codes: NDArray) -> NDArray:
         """Return each row's neighbours in the class given for it."""
-        near = np.full((len(codes), NEIGHBOURS), ABSENT)
+        near = np.full((len(codes), self.n_neighbours_.max()), ABSENT)
         for code in set(codes.tolist()):
             which = np.flatnonzero(codes == code)
             a, b = self.bounds_[code : code + 2]
-            near[which, : b - a] = a + _lowest(ranking[which, a:b])
+            k = self.n_neighbours_[code]
+            near[which, :k] = a + _lowest(ranking[which, a:b], k)
         return near
 
     def _hulls(
@@ -307,7 +317,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
     def misfit(self, X: Any) -> Any:
         """Return each cell's weighted square of what the best hull cannot rebuild."""
         rebuilt, points = self.rebuild(X), self.metric_.points(X)
-        rows = np.repeat(np.arange(len(points)), NEIGHBOURS)
+        rows = np.repeat(np.arange(len(points)), rebuilt.near.shape[1])
         places = rows, rebuilt.near.ravel().clip(0)
         shape = len(points), len(self.points_)
         mixture = csr_array((rebuilt.weights.ravel(), places), shape)
@@ -316,8 +326,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         return self.metric_.by_column(dense, sparse)
 
 
-def _lowest(ranking: NDArray) -> NDArray:
-    """Return where each row's `NEIGHBOURS` lowest entries are, or all if it has fewer."""
-    k = min(NEIGHBOURS, ranking.shape[1])
+def _lowest(ranking: NDArray, k: int) -> NDArray:
+    """Return where the k lowest entries of each row are."""
     # They are sorted, so that sums over them do not depend on the batch.
     return np.sort(ranking.argpartition(k - 1)[:, :k])

@@ -46,6 +46,7 @@ class RowScaler(TransformerMixin, BaseEstimator):
         self.by_direction_ = self.wide or has_unit_rows(X)
         X = self.as_fitted(X)
         self.ranges_ = RangeScaler().fit(X)
+        self.takes_roots_ = self.wide and bool((self.ranges_.low_ >= 0).all())
         if not self.sparse_:
             # Zero stays zero, unless it lies outside the column's range.
             zero = self.ranges_.clip(np.zeros((1, X.shape[1])))
@@ -74,6 +75,8 @@ class RowScaler(TransformerMixin, BaseEstimator):
         """Return the scaled rows, and their lengths before the last step."""
         if self.sparse_:
             Z = self.ranges_.transform(csr_array(X))
+            if self.takes_roots_:
+                Z.data = _roots(Z.data)
             lengths = row_norms(Z)
             Z.data /= np.repeat(_divisors(lengths), np.diff(Z.indptr))
             return Z.astype(np.float32), lengths
@@ -83,6 +86,8 @@ class RowScaler(TransformerMixin, BaseEstimator):
             rows = self.ranges_.transform(X[batch])
             rows -= self.origin_
             rows.clip(-self.reach_, self.reach_, out=rows)
+            if self.takes_roots_:
+                rows = _roots(rows)
             lengths[batch] = row_norms(rows)
             if self.wide:
                 Z[batch] = rows / _divisors(lengths[batch, None])
@@ -115,6 +120,11 @@ class Bend:
 
     def _bent(self, rows: NDArray) -> NDArray:
         return np.arcsinh((rows - self.centre) / self.width)
+
+
+def _roots(cells: NDArray) -> NDArray:
+    """Return square roots. A new row may hold a negative cell, which keeps its sign."""
+    return np.copysign(np.sqrt(np.abs(cells)), cells)
 
 
 def _divisors(lengths: NDArray) -> NDArray:
