@@ -30,6 +30,8 @@ def by_blocks(function: Callable, X: Any, width: int) -> np.ndarray:
 
 def in_threads(function: Callable, *arguments: Any, most: int = 64) -> list:
     """Do what `map` does, on at most `most` threads, and return a list."""
+    if len(arguments[0]) == 1:  # claiming the threads would take longer than one row
+        return list(map(function, *arguments))
     with claim_threads() as allowed:
         n_threads = min(allowed, most, len(arguments[0]) // 2)
         if n_threads < 2:

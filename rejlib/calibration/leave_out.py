@@ -13,7 +13,8 @@ from sklearn.utils import check_random_state
 from rejlib.calibration.copies import first_alike, first_equal
 from rejlib.calibration.folds import Folds
 from rejlib.calibration.training import TrainingSet
-from rejlib.scores.hull import METRIC_ROWS, RAREST
+from rejlib.scores.hull import RAREST
+from rejlib.scores.metric import metric_rows
 from rejlib.scores.row_scaler import RowScaler
 
 #: About this many rows are scored at most. The share kept then varies by 0.6 points.
@@ -37,7 +38,7 @@ class Deck:
     order : ndarray of int
         The positions in `data` of the shuffled rows.
     kept : ndarray of int
-        Those that the hulls keep: the natives, less exact copies.
+        Those that the hulls keep: the natives, less their copies.
     Z : ndarray or CSR array
         The kept rows, scaled.
     lengths : ndarray
@@ -55,10 +56,7 @@ class Deck:
 
         self.distinct_natives = self.order[data.native[self.order]]
         self.kept = self.distinct_natives
-        if data.groups is None:  # near copies may be a tight cluster of real rows
-            copies = by_content[(data.native & ~data.distinct)[by_content]]
-            self.kept = np.concatenate([self.kept, copies])
-        if data.common.any() or not data.distinct.all():
+        if data.common.any():
             firsts = first_equal(Z[self.kept], data.codes[self.kept])
             self.kept = self.kept[np.unique(firsts)]
         self.Z = Z[self.kept]
@@ -71,12 +69,12 @@ class Deck:
         order, groups, n_rows = self.order, self.data.groups, len(self.order)
         # A strict cut rests on the lowest few scores, so it takes more rows.
         n_scored = max(MOST_SCORED, round(20 / (1 - native_sensitivity)))
-        n_folds = MOST_FOLDS
-        if groups is None and small_training_part and n_rows > METRIC_ROWS:
-            n_spare = n_rows - METRIC_ROWS
+        n_folds, n_taught = MOST_FOLDS, metric_rows(n_rows)
+        if groups is None and small_training_part and n_rows > n_taught:
+            n_spare = n_rows - n_taught
             n_folds = min(MOST_FOLDS, int(np.ceil(n_rows / n_spare)))
             if n_spare >= n_scored * ENOUGH_SCORED / MOST_SCORED:
-                train, test = np.split(order, [max(METRIC_ROWS, n_rows - n_scored)])
+                train, test = np.split(order, [max(n_taught, n_rows - n_scored)])
                 return [(train, self._worth_scoring(test, native_sensitivity))]
 
         if groups is None:

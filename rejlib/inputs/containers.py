@@ -13,6 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
 from sklearn.utils.validation import validate_data
 
+from rejlib.threads import batches
+
 
 def as_rows(X: Any) -> Any:
     """Return `X` as it is, or with the least change that lets us pick its rows."""
@@ -51,11 +53,16 @@ def is_table(X: Any) -> bool:
     return nested and len(set(map(len, X))) == 1
 
 
+def _is_frame(X: Any) -> bool:
+    # For one row, narwhals' question would take a tenth of the time to predict.
+    return not isinstance(X, np.ndarray) and is_into_dataframe(X)
+
+
 def column_names(X: Any) -> list:
     """Return the names of a data frame's columns, and none for an array."""
     if is_pandas_dataframe(X):
         return X.columns.tolist()
-    return nw.from_native(X).columns if is_into_dataframe(X) else []
+    return nw.from_native(X).columns if _is_frame(X) else []
 
 
 def like(X: Any, numbers: NDArray) -> Any:
@@ -71,7 +78,7 @@ def split_columns(X: Any) -> list[tuple[NDArray, bool]]:
     """Return each column's cells, and whether its type declares it categorical."""
     if is_pandas_dataframe(X):
         return [(cells.to_numpy(), cells.dtype == "category") for _, cells in X.items()]
-    if is_into_dataframe(X):
+    if _is_frame(X):
         columns = nw.from_native(X).iter_columns()
         categorical = (nw.Categorical, nw.Enum)
         return [(cells.to_numpy(), cells.dtype in categorical) for cells in columns]
@@ -89,7 +96,7 @@ def plain_numbers(X: Any) -> Any:
         if not all(isinstance(t, np.dtype) and t.kind in "biufc" for t in types):
             return None
         return X.to_numpy(np.result_type(*types, bool))
-    if is_into_dataframe(X):
+    if _is_frame(X):
         if not all(t.is_numeric() for t in nw.from_native(X).schema.values()):
             return None
         X = nw.from_native(X).to_numpy()
@@ -100,7 +107,9 @@ def plain_numbers(X: Any) -> Any:
 def row_bytes(X: Any) -> Iterator[bytes]:
     """Yield the contents of each row of an array or a sparse matrix, for hashing."""
     if not issparse(X):
-        yield from (row.tobytes() for row in X)
+        one_row = np.dtype((np.void, X[:1].nbytes))
+        for batch in batches(X, 1024):
+            yield from np.frombuffer(batch.tobytes(), one_row).tolist()
         return
     X = X.sorted_indices()
     for start, end in pairwise(X.indptr):

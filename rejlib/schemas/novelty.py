@@ -21,7 +21,7 @@ from rejlib.inputs.encoder import TableEncoder
 from rejlib.inputs.rows import Rows
 from rejlib.inputs.settings import check_row_limit
 from rejlib.scores.cells import CellCheck, LengthCheck
-from rejlib.scores.hull import METRIC_ROWS, HullClassifier
+from rejlib.scores.hull import HullClassifier
 from rejlib.scores.row_scaler import WIDE, RowScaler
 from rejlib.scores.second_opinion import MOST_ROWS, WORTH_TRYING, SecondOpinion
 from rejlib.svm import defaults
@@ -34,6 +34,8 @@ REJECTOR_COST = 4.0
 MOST_LOWERED = 0.07
 #: In `explain`, an impossible cell counts this many times as much as all the rest.
 IMPOSSIBLE_SHARE = 9
+#: Among fewer rows than this, each one shapes the ranges, so every fold has its own.
+FEW_ROWS = 1000
 ROW_LIMIT = 1_000_000
 
 
@@ -43,16 +45,17 @@ class NoveltyRejection(RejectingClassifier):
     It needs no foreign rows and no tuning, and is the estimator to try first. It takes
     tables with words and gaps, sparse matrices, embeddings and flattened pictures.
 
-    In a metric learnt from the classes, h is the cost of rebuilding a row from its 30
-    nearest rows in the best class, m is their mean squared distance, and r is the
-    squared distance to a rival class. The score is ::
+    Distances are taken in a metric learnt from the classes. A row's nearest rows vote
+    on its class. Then h is the cost of rebuilding it from at most 40 nearby rows of
+    that class, m is their mean squared distance, d is its squared distance from the
+    class's centre on Fisher's axes, and r is that to a rival class. The score is ::
 
-        -log h + min(cap, 0.2 (log m + sum of log r over the three nearest rivals))
+        -log h + 0.5 log m - 0.25 log d + 0.1 min(cap, sum of log r over five rivals)
 
     where 19 natives in 20 lie under the cap. Two things can lower it. One is an
-    impossible cell: a number well outside its column's range, a gap in a column that
-    had none, or a new word in a column of few. The other, if `y` has foreign rows, is
-    an SVM that learns to tell them from the natives.
+    impossible cell: a number well outside its column's range or past an end that many
+    rows share, a gap in a column that had none, or a new word in a column of few. The
+    other, if `y` has foreign rows, is an SVM that learns to tell them from the natives.
 
     The parameters are those of :class:`~rejlib.base.RejectingClassifier`, but two
     have other defaults.
@@ -60,9 +63,10 @@ class NoveltyRejection(RejectingClassifier):
     Parameters
     ----------
     classifier : estimator, optional
-        Names the class of a row that is kept. Left out, the best hull does. Where
-        classes overlap or labels are noisy, a kernel ridge regression may overrule it,
-        if held-out rows show a clear gain. A fixed `threshold` holds out none.
+        Names the class of a row that is kept. Left out, the vote does. In a table
+        whose classes overlap or whose labels are noisy, a kernel ridge regression may
+        overrule it, if held-out rows show a clear gain. A fixed `threshold` holds out
+        none.
     cv : int, splitter or list of (train, test), optional
         Folds, each with a full refit. Left out, up to 1,500 rows are each scored
         against all the rest, less their duplicates and their group, in a metric that
@@ -72,7 +76,7 @@ class NoveltyRejection(RejectingClassifier):
     ----------
     scaler_ : transformer
         Gives each column a range of 1. With 128 columns of numbers or more, it then
-        gives each row a length of 1.
+        takes square roots if no cell is negative, and gives each row a length of 1.
     metric_ : ndarray of shape (n_columns, n_columns)
         Distances are Euclidean between the rows of ``scaler_(X) @ metric_``. Rows of
         128 columns of numbers or more are compared by direction, and have none.
@@ -227,7 +231,9 @@ class NoveltyRejection(RejectingClassifier):
     ) -> Verdicts:
         """Let a smooth model help to name classes, if the held-out rows say it does."""
         native = data.native[verdicts.positions]
-        if self.classifier is not None or verdicts.wrong[native].mean() < WORTH_TRYING:
+        if self.classifier is not None or self.scaler_.wide:
+            return verdicts
+        if verdicts.wrong[native].mean() < WORTH_TRYING:
             return verdicts
         judged = verdicts.positions[native]
         rows, fold = deck.with_folds(judged, most_others=MOST_ROWS)
@@ -250,7 +256,7 @@ class NoveltyRejection(RejectingClassifier):
         for_metric = np.flatnonzero(np.isin(deck.kept, train))
         if len(for_metric):
             Z, lengths = deck.Z, deck.lengths
-            if len(for_metric) < METRIC_ROWS:  # so few that each row shapes the ranges
+            if len(for_metric) < FEW_ROWS:
                 model.scaler_ = clone(self.scaler_).fit(data.rows.numbers[natives])
                 Z, lengths = model.scaler_.rows_and_lengths(data.rows.numbers)
                 Z = Z[deck.kept]
@@ -309,7 +315,7 @@ class NoveltyRejection(RejectingClassifier):
     def explain(self, X: Any) -> Any:
         """Return each column's share of each row's strangeness.
 
-        That is its part in what the best hull cannot rebuild. Impossible cells take at
+        That is its part in what the hull of its class cannot rebuild. Impossible cells take at
         least nine tenths between them. The binary rejector plays no part.
 
         Returns

@@ -14,6 +14,8 @@ from rejlib.scores.row_scaler import WIDE
 TAIL = 10
 #: A number is impossible if it lies this many tails outside the range.
 MARGIN = 2
+#: An extreme that this many rows share is a *wall*, as 0 is for a count.
+WALL_ROWS = 20
 #: Numbers may blame about this share of the natives, and words twice as many.
 FALSE_ALARMS = 0.01
 
@@ -38,6 +40,8 @@ class NumberCheck:
         if it lies far from the rest, as a code such as -9999 does.
     positive : ndarray of bool of shape (n_columns,)
         The columns that stay so clear of zero that it is impossible, as an area's does.
+    walls : ndarray of shape (2, n_columns)
+        For each side, as above, the outermost value that a wall allows, or -inf.
     margin : float
         It is `MARGIN`, or more if the natives' own extremes stand out that far.
     """
@@ -59,6 +63,10 @@ class NumberCheck:
         # Zero often stands for "unknown". Among many columns it is too often chance.
         self.positive = (self.ends[0] > self.tails[0] / 3) & (X.shape[1] < WIDE)
 
+        self.walls = np.full(self.ends.shape, -np.inf)
+        if X.shape[1] < WIDE:
+            self.walls = _walls(X, self.extremes, WALL_ROWS * per_source)
+
         by_row = np.zeros(len(X))
         np.maximum.at(by_row, rows_at_extreme[lone], standing[lone])
         allowed = int(FALSE_ALARMS * len(X))
@@ -66,11 +74,26 @@ class NumberCheck:
 
     def impossible(self, X: NDArray) -> NDArray:
         """Mark the impossible cells."""
-        low, high = self.ends - self.margin * self.tails
+        low, high = np.maximum(self.ends - self.margin * self.tails, self.walls)
         outside = (low > X) | (-high < X) | (self.positive & (X <= 0))
         if outside.any():
             outside &= (self.extremes[0] != X) & (-self.extremes[1] != X)
         return outside
+
+
+def _walls(X: NDArray, extremes: NDArray, least_rows: int) -> NDArray:
+    """Allow less than one step beyond an extreme that many rows share.
+
+    A step is the least difference between two of the column's values. So -1 is no
+    count, and 13 is no month.
+    """
+    n_rows = np.array([(extremes[0] == X).sum(axis=0), (-extremes[1] == X).sum(axis=0)])
+    is_wall = n_rows >= least_rows
+    steps = np.full(X.shape[1], np.inf)
+    for k in np.flatnonzero(is_wall.any(axis=0)):
+        differences = np.diff(np.unique(X[:, k]))
+        steps[k] = differences.min(initial=np.inf, where=differences > 0)
+    return np.where(is_wall, extremes - 0.99 * steps, -np.inf)
 
 
 def _outer_values(X: NDArray, tail: int) -> tuple[NDArray, NDArray, NDArray]:

@@ -49,7 +49,9 @@ class Discriminant:
         variances += SHRINKAGE * variances.mean() + NO_SPREAD
         whitening = rotation / np.sqrt(variances)
         apart = (means - means.mean(axis=0)) @ whitening
-        axes = whitening @ np.linalg.svd(apart, full_matrices=False).Vh[: len(seen) - 1].T
+        axes = (
+            whitening @ np.linalg.svd(apart, full_matrices=False).Vh[: len(seen) - 1].T
+        )
         axes /= np.sqrt((X @ axes).var(axis=0).sum() + NO_SPREAD)
 
         self.axes = (basis @ axes).astype(np.float32)
@@ -60,5 +62,6 @@ class Discriminant:
     def distances(self, X: NDArray, codes: NDArray) -> NDArray:
         """Return d: each row's squared distance from this class's centre, and a floor."""
         steps = X.astype(float) @ self.axes - self.centres[codes]
-        squares = np.nan_to_num(np.sum(steps**2, axis=1), nan=self.usual)
+        squares = np.sum(steps**2, axis=1)
+        squares[np.isnan(squares)] = self.usual
         return squares + FLOOR * self.usual + NO_SPREAD

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rejlib.scores.discriminant import Discriminant
-from rejlib.scores.metric import Metric
+from rejlib.scores.metric import Metric, metric_rows
 from rejlib.scores.points import Points, blocks
 from rejlib.scores.second_opinion import SecondOpinion
 from rejlib.threads import claim_threads, in_threads
@@ -20,29 +20,27 @@ from rejlib.threads import claim_threads, in_threads
 #: would take in the far side of a small class.
 NEIGHBOURS_PER_ROOT = 2.5
 MOST_NEIGHBOURS = 40
-#: This many rows of any class vote on the class.
-VOTERS = 30
+#: Among wide rows, further neighbours cost much and add little.
+MOST_WIDE_NEIGHBOURS = 20
 #: The price of building a row from neighbours that are far from it.
-LOCALITY = 0.1 / 30
+LOCALITY = 0.003
 #: Among wide rows every neighbour is far, and a higher price keeps the weights even.
-WIDE_LOCALITY = 0.5 / 30
+WIDE_LOCALITY = 0.015
 #: In the vote on the class it is higher still, so that the weights average out noise.
-VOTE_LOCALITY = 1.5 / 30
+VOTE_LOCALITY = 0.04
 #: There is a vote if the second class's nearest row is within this factor of the
 #: first's, in squared distance, or if that class is small.
 CLOSE_SECOND = 2.0
 #: The weights of log m and log d in the score, and of each rival's log r.
-NEIGHBOUR_WEIGHT = 0.45
-CENTRE_WEIGHT = 0.2
-RIVAL_WEIGHT = 0.12
+NEIGHBOUR_WEIGHT = 0.5
+CENTRE_WEIGHT = 0.25
+RIVAL_WEIGHT = 0.1
 RIVALS = 5
 #: The rivals count up to this quantile among the natives. Or a row would gain by lying
 #: far from every class.
 RIVAL_CAP = 0.95
 #: Of two classes that compete for a row, neither counts as more than this much rarer.
 RAREST = 5
-#: The metric is learnt from at most this many rows.
-METRIC_ROWS = 1500
 #: This many training rows show how natives score.
 PROBE_ROWS = 150
 #: Added to squared distances, so that a repeated row has a finite logarithm.
@@ -57,9 +55,9 @@ def hull(
     """Return the cost h of building each row from its neighbours, m and the weights.
 
     With squared distances q to the neighbours x, and their mean m, h is the least value
-    of ‖z − Σ w x‖² + locality Σ w² q² / m over weights w that add up to 1. That is
-    wᵀ G w for one matrix G, so w is proportional to G⁻¹ 1. Fewer than
-    `NEIGHBOURS` rows must take larger weights, so their locality is less in proportion.
+    of ‖z − Σ w x‖² + locality k Σ w² q² / m over weights w that add up to 1. That is
+    wᵀ G w for one matrix G, so w is proportional to G⁻¹ 1. Fewer neighbours must take
+    larger weights, which is why the price grows with their number k.
 
     Parameters
     ----------
@@ -162,7 +160,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
         lent = np.minimum(sizes, np.ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes)))
-        self.n_neighbours_ = np.minimum(lent, MOST_NEIGHBOURS).astype(int)
+        most = MOST_WIDE_NEIGHBOURS if self.wide else MOST_NEIGHBOURS
+        self.n_neighbours_ = np.minimum(lent, most).astype(int)
         self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
@@ -181,15 +180,15 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def with_metric_from(self, X: Any, y: NDArray, rows: NDArray) -> Self:
         """Return a copy for the same `X`, in a metric from these rows alone."""
-        first = np.arange(METRIC_ROWS)
-        if np.array_equal(rows[:METRIC_ROWS], first):  # which gave this one's metric
+        first = np.arange(metric_rows(len(y)))
+        if np.array_equal(rows[: len(first)], first):  # which gave this one's metric
             return self
         other = copy(self)
         other._place(X, y, rows)
         return other
 
     def _place(self, X: Any, y: NDArray, rows: NDArray) -> None:
-        rows = rows[:METRIC_ROWS]
+        rows = rows[: metric_rows(len(y))]
         with claim_threads():  # or NumPy's and SciPy's threads fight over the cores
             self.metric_ = Metric(X[rows], y[rows], wide=self.wide)
         self.points_ = self.metric_.points(X[self.order_])
@@ -261,7 +260,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         classes, r = self._nearest_classes(points, ranking)
         codes = classes[:, 0].copy()
         # A small class has no row nearby even where it is the right one.
-        small = np.diff(self.bounds_)[classes[:, 1:2]] < VOTERS
+        small = np.diff(self.bounds_)[classes[:, 1:2]] < MOST_NEIGHBOURS
         is_close = r[:, 1:2] < np.where(small, np.inf, CLOSE_SECOND * r[:, :1])
         close = np.flatnonzero(is_close)
         if len(close):
@@ -289,7 +288,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _vote(self, points: Points, ranking: NDArray) -> NDArray:
         """Return the class with the most weight in a hull of rows of any class."""
-        near = _lowest(ranking, min(VOTERS, len(self.points_)))
+        near = _lowest(ranking, min(MOST_NEIGHBOURS, len(self.points_)))
         weights = self._hulls(points, ranking, near, VOTE_LOCALITY)[2]
         voters = np.searchsorted(self.bounds_, near, side="right") - 1
         votes = np.zeros((len(points), len(self.classes_)))
@@ -315,7 +314,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         return hull(points.step_products(self.points_, near), present, locality)
 
     def misfit(self, X: Any) -> Any:
-        """Return each cell's weighted square of what the best hull cannot rebuild."""
+        """Return each cell's weighted square of what the hull cannot rebuild."""
         rebuilt, points = self.rebuild(X), self.metric_.points(X)
         rows = np.repeat(np.arange(len(points)), rebuilt.near.shape[1])
         places = rows, rebuilt.near.ravel().clip(0)

@@ -16,6 +16,8 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from rejlib.inputs.scaling import variances
 from rejlib.scores.points import Points, blocks
 
+#: The metric is learnt from at most this many rows.
+METRIC_ROWS = 1500
 #: The kernel is exp(-SHARPNESS) at the mean squared distance between rows.
 SHARPNESS = 2.0
 RIDGE = 0.005
@@ -36,13 +38,24 @@ WIDE_POWER = 0.25
 NO_SPREAD = 1e-10
 
 
+def metric_rows(n_rows: int) -> int:
+    """Return the most rows from which a table of this size learns its metric.
+
+    The time grows as their cube. From 2,000 rows on it is therefore a quarter of the
+    table, and at least 1,000, which also leaves enough other rows to set the cut.
+    """
+    if n_rows < 2000:
+        return METRIC_ROWS
+    return min(METRIC_ROWS, max(1000, n_rows // 4))
+
+
 class Metric:
     """The stretch that is learnt from some scaled rows.
 
     Parameters
     ----------
     Z : ndarray or CSR array
-        About a thousand rows at most, as `RowScaler` returns them, in random order.
+        Some 1,500 rows at most, as `RowScaler` returns them, in random order.
     codes : ndarray of int
     wide : bool
         Whether the rows are compared by direction.
@@ -77,12 +90,13 @@ class Metric:
             damping = 1 - 1 / len(classes)
             if not wide:
                 few = slice(COLUMN_ROWS)
-                H = slope_weights(sample[few], indicators[few])
+                H = slope_weights(sample[few] @ sample[few].T, indicators[few])
                 slopes = column_slopes(sample[few], H)
                 self.column_stretches = slopes ** np.float32(damping * COLUMN_POWER)
                 sample = sample * self.column_stretches
-            H = slope_weights(sample, indicators)
-            self.directions, slopes = steepest_directions(sample, H)
+            gram = safe_sparse_dot(sample, sample.T, dense_output=True)
+            H = slope_weights(gram, indicators)
+            self.directions, slopes = steepest_directions(sample, H, np.vdot(H, gram))
             self.stretches = slopes ** (damping * (WIDE_POWER if wide else POWER))
 
         # Every metric gives a total variance of 1, so that folds score on one scale.
@@ -133,18 +147,20 @@ class Metric:
         return stretched
 
 
-def slope_weights(Z: Any, indicators: NDArray) -> NDArray:
+def slope_weights(gram: NDArray, indicators: NDArray) -> NDArray:
     """Return H such that Zᵀ H Z sums g gᵀ over the gradients g of a kernel ridge fit.
+
+    The rows Z enter through `gram`, which is Z Zᵀ.
 
     The fit for class c is f(z) = Σⱼ Aⱼc K(z, zⱼ). Its gradient at row i is a constant
     times Σⱼ Aⱼc Kᵢⱼ zⱼ − f(zᵢ) zᵢ. Multiplied out, that needs no loop over classes.
     """
-    K = safe_sparse_dot(Z, Z.T, dense_output=True)
-    squares = K.diagonal().copy()
-    K *= 2
-    K -= squares
-    K -= squares[:, None]  # minus the squared distances
-    K *= -SHARPNESS / min(K.mean(), -NO_SPREAD)
+    squares = gram.diagonal()
+    mean_squared_distance = 2 * float(squares.mean() - gram.mean())
+    gamma = SHARPNESS / max(mean_squared_distance, NO_SPREAD)
+    K = 2 * gamma * gram
+    K -= gamma * squares
+    K -= gamma * squares[:, None]
     np.exp(K, out=K)
 
     S = K[:SLOPE_ROWS].copy()
@@ -155,7 +171,8 @@ def slope_weights(Z: Any, indicators: NDArray) -> NDArray:
     A = cho_solve(factor, targets, check_finite=False)
     fitted = S @ A
 
-    H = (A @ A.T) * (S.T @ S)
+    H = S.T @ S
+    H *= A @ A.T
     cross = S * (fitted @ A.T)
     H[: len(S)] -= cross
     H[:, : len(S)] -= cross.T
@@ -169,8 +186,11 @@ def column_slopes(Z: NDArray, H: NDArray) -> NDArray:
     return slopes / (slopes.mean() + NO_SPREAD) + SLOPE_FLOOR
 
 
-def steepest_directions(Z: Any, H: NDArray) -> tuple[NDArray, NDArray]:
-    """Return the top eigenvectors of Zᵀ H Z, and their slopes over that of the rest."""
+def steepest_directions(Z: Any, H: NDArray, trace: float) -> tuple[NDArray, NDArray]:
+    """Return the top eigenvectors of Zᵀ H Z, and their slopes over that of the rest.
+
+    `trace` is the sum of all its eigenvalues.
+    """
     n_rows, n_columns = Z.shape
     basis = np.eye(n_columns, min(n_columns, RANK), dtype=np.float32)
     if n_columns > RANK:
@@ -185,7 +205,7 @@ def steepest_directions(Z: Any, H: NDArray) -> tuple[NDArray, NDArray]:
 
     total, rest = slopes.sum(), slopes.min()
     if n_columns > RANK:
-        total = max(total, np.vdot(H, safe_sparse_dot(Z, Z.T, dense_output=True)))
+        total = max(total, trace)
         rest = (total - slopes.sum()) / (n_columns - len(slopes))
     floor = SLOPE_FLOOR * total / n_columns + NO_SPREAD
     return basis @ rotation, np.maximum(1, (slopes + floor) / (rest + floor))

@@ -21,8 +21,9 @@ class RowScaler(TransformerMixin, BaseEstimator):
     """Give each column a range of 1, and then each wide row a length of 1.
 
     The length of a wide row is mostly its brightness or its number of words, and says
-    little about its class. Wide sparse rows stay sparse. In rows that are not wide,
-    long tails are drawn in instead.
+    little about its class. If no cell is negative, as with pixels and counts, square
+    roots are taken first, so that the largest cells do not drown the rest. Wide sparse
+    rows stay sparse. In rows that are not wide, long tails are drawn in instead.
 
     Parameters
     ----------
@@ -33,6 +34,7 @@ class RowScaler(TransformerMixin, BaseEstimator):
     ranges_ : RangeScaler
     sparse_ : bool
         Whether rows are kept sparse.
+    takes_roots_ : bool
     by_direction_ : bool
         Whether the scaled training rows all have one length, rows of zeros aside.
     """

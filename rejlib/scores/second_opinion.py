@@ -1,8 +1,8 @@
-"""A smooth model that may overrule the hull's choice of class, but never its score.
+"""A smooth model that may overrule the neighbours' vote on the class, but never its score.
 
-Like any method of near neighbours, the hull names classes poorly where they overlap
-widely or labels are noisy. A kernel ridge regression on a few hundred landmark rows
-averages that noise away. It gets a say only if held-out rows show that it helps.
+Forty votes are few where classes overlap widely or labels are noisy. A kernel ridge
+regression on a few hundred landmark rows averages that noise away. It gets a say only
+if held-out rows show that it helps. On wide rows it gains nothing, and is not tried.
 """
 
 from typing import Any
@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
-from scipy.sparse import issparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
-from rejlib.inputs.scaling import variances
 from rejlib.scores.points import blocks
 from rejlib.threads import claim_threads
 
 #: It is not worth fitting if the hull misnames a smaller share of held-out natives.
 WORTH_TRYING = 0.03
 MOST_ROWS = 8000
-MOST_LANDMARKS = 400
+MOST_LANDMARKS = 250
 #: The kernel is exp(-SHARPNESS) at the mean squared distance between rows.
 SHARPNESS = 0.8
 RIDGE = 0.003
@@ -35,7 +33,7 @@ class SecondOpinion:
 
     Parameters
     ----------
-    Z : ndarray or CSR array
+    Z : ndarray
         Scaled native rows in random order. The first ones are the landmarks.
     is_rare : ndarray of bool of shape (n_classes,)
         Classes that are never overruled, since least squares would neglect them.
@@ -47,14 +45,14 @@ class SecondOpinion:
         None until `earns_a_say` has found one that helps.
     """
 
-    def __init__(self, Z: Any, is_rare: NDArray) -> None:
+    def __init__(self, Z: NDArray, is_rare: NDArray) -> None:
         self.is_rare = is_rare
-        self.landmarks = _tamed(Z[: min(MOST_LANDMARKS, 1 + Z.shape[0] // 4)]).copy()
+        self.landmarks = _tamed(Z[: min(MOST_LANDMARKS, 1 + Z.shape[0] // 4)])
         self.squares = row_norms(self.landmarks, squared=True)
-        self.gamma = float(SHARPNESS / (2 * variances(self.landmarks).sum() or 1))
+        self.gamma = float(SHARPNESS / (2 * self.landmarks.var(axis=0).sum() or 1))
         self.head_start: float | None = None
 
-    def fit(self, Z: Any, codes: NDArray, fold: NDArray) -> NDArray:
+    def fit(self, Z: NDArray, codes: NDArray, fold: NDArray) -> NDArray:
         """Fit to all rows, and return each row's outputs from a fit without its fold.
 
         A row whose fold is -1 is never held out, and its outputs are left at 0.
@@ -83,7 +81,7 @@ class SecondOpinion:
                 self.head_start = head_start
         return self.head_start is not None
 
-    def name(self, Z: Any, hull: NDArray) -> NDArray:
+    def name(self, Z: NDArray, hull: NDArray) -> NDArray:
         """Return the class of each row, given the one that its hull chose."""
         parts = [self._features(Z[b]) @ self.weights for b in blocks(len(hull), 512)]
         return self.vote(np.vstack(parts), hull, self.head_start)
@@ -94,19 +92,19 @@ class SecondOpinion:
         best = np.argmax(outputs + head_start * is_hulls_choice, axis=1)
         return np.where(self.is_rare[hull], hull, best)
 
-    def _features(self, Z: Any) -> NDArray:
+    def _features(self, Z: NDArray) -> NDArray:
         """Return each row's kernel values at the landmarks, and a 1."""
         Z = _tamed(Z)
-        products = safe_sparse_dot(Z, self.landmarks.T, dense_output=True)
+        products = Z @ self.landmarks.T
         squared = row_norms(Z, squared=True)[:, None] + self.squares - 2 * products
         features = np.ones((Z.shape[0], len(self.squares) + 1))
         features[:, :-1] = np.exp(-self.gamma * squared.clip(0))
         return features
 
 
-def _tamed(Z: Any) -> Any:
-    """Keep a wild cell from setting the kernel's width. Sparse rows have length 1."""
-    return Z if issparse(Z) else Z.clip(-1, 1)
+def _tamed(Z: NDArray) -> NDArray:
+    """Keep a wild cell from setting the kernel's width."""
+    return Z.clip(-1, 1)
 
 
 def _solve(gram: NDArray, moments: NDArray) -> NDArray:
