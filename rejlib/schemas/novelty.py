@@ -315,7 +315,7 @@ class NoveltyRejection(RejectingClassifier):
     def explain(self, X: Any) -> Any:
         """Return each column's share of each row's strangeness.
 
-        That is its part in what the hull of its class cannot rebuild. Impossible cells take at
+        That is its part in what the hull cannot rebuild. Impossible cells take at
         least nine tenths between them. The binary rejector plays no part.
 
         Returns

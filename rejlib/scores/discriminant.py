@@ -60,7 +60,7 @@ class Discriminant:
         self.usual = float(np.sum((deviations @ axes) ** 2) / len(X))
 
     def distances(self, X: NDArray, codes: NDArray) -> NDArray:
-        """Return d: each row's squared distance from this class's centre, and a floor."""
+        """Return d: the squared distance from this class's centre, plus the floor."""
         steps = X.astype(float) @ self.axes - self.centres[codes]
         squares = np.sum(steps**2, axis=1)
         squares[np.isnan(squares)] = self.usual

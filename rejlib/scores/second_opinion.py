@@ -1,4 +1,4 @@
-"""A smooth model that may overrule the neighbours' vote on the class, but never its score.
+"""A smooth model that may overrule the vote on the class, but never the score.
 
 Forty votes are few where classes overlap widely or labels are noisy. A kernel ridge
 regression on a few hundred landmark rows averages that noise away. It gets a say only

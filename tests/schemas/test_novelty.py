@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from rejlib import NoveltyRejection
 from rejlib.curves import foreign_sensitivity_at
 from rejlib.datasets import LOADERS, hold_out_classes, make_paper_data
-from rejlib.scores.hull import METRIC_ROWS
+from rejlib.scores.metric import METRIC_ROWS
 
 
 def blobs(n_classes, n_rows, n_features, seed=0):
