@@ -273,6 +273,7 @@ class RejectingClassifier(ClassifierMixin, VersionedEstimator, ABC):
         return verdicts.offsets(data, self.native_sensitivity)
 
     def _keep_held_out(self, verdicts: Verdicts, data: TrainingSet) -> None:
+        verdicts = verdicts.without_slips(data, self.native_sensitivity)
         offsets = self._offsets(verdicts, data)
         # A trained classifier may have met these rows, so its errors on them mislead.
         errors_count = not machines.holds_trained_classifier(self.classifier)

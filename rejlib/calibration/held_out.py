@@ -10,6 +10,12 @@ from rejlib.calibration.error_bound import ErrorBound
 from rejlib.calibration.offsets import class_offsets
 from rejlib.calibration.sources import SourceModel, design_effect
 from rejlib.calibration.training import TrainingSet
+from rejlib.inputs.scaling import REACH, RangeScaler
+
+#: Among fewer held-out rows than this, the lowest score or two can set the cut.
+FEW_ROWS = 200
+#: More rows with a wild cell than this are a part of the data.
+MOST_SLIPS = 2
 
 
 @dataclass
@@ -39,6 +45,19 @@ class Verdicts:
         return cls(
             *(np.concatenate([getattr(p, name) for p in parts]) for name in names)
         )
+
+    def without_slips(self, data: TrainingSet, native_sensitivity: float) -> "Verdicts":
+        """Drop the odd row with a cell like -9999, which would set a useless cut."""
+        if len(self.scores) >= FEW_ROWS or not isinstance(data.rows.cells, np.ndarray):
+            return self
+        X = data.rows.numbers
+        native = data.native[self.positions]
+        Z = RangeScaler().fit(X[data.native]).transform(X[self.positions])
+        slips = native & (np.abs(Z) > REACH).any(axis=1)
+        enough = conformal.rank_at(1 - native_sensitivity, np.sum(native & ~slips)) >= 1
+        if slips.sum() > MOST_SLIPS or not enough:
+            return self
+        return Verdicts(*(values[~slips] for values in vars(self).values()))
 
     def offsets(self, data: TrainingSet, native_sensitivity: float) -> NDArray:
         """Return the class-wise offsets that the natives among these rows give."""

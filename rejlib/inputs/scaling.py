@@ -15,6 +15,10 @@ WILD = 3
 MOST_WILD = 0.2
 #: This many ranges outside its column's range, a cell starts to count by its logarithm.
 REACH = 10
+#: Rows with this many columns of numbers are *wide*: pictures, embeddings or texts.
+WIDE = 128
+#: A column is *steep* if its large values are this many times its small ones.
+STEEP = 100
 
 
 def tame_ranges(X: NDArray) -> NDArray:
@@ -77,6 +81,22 @@ def _fences(cells: NDArray) -> tuple[NDArray, NDArray]:
     return low - margin, high + margin
 
 
+def knees(X: NDArray) -> dict[int, float]:
+    """Return the steep columns, each with the size at which its logarithm sets in.
+
+    Small and large are the first and last deciles of the distinct sizes, 0 aside.
+    """
+    sizes, found = np.abs(X), {}
+    least = sizes.min(axis=0, initial=np.inf, where=sizes > 0)
+    for k in np.flatnonzero(sizes.max(axis=0) / STEEP > least):
+        distinct = np.unique(sizes[sizes[:, k] > 0, k])
+        tenth = len(distinct) // 10
+        small, large = distinct[tenth], distinct[-1 - tenth]
+        if tenth >= 2 and large / STEEP > small:
+            found[int(k)] = float(small)
+    return found
+
+
 def has_unit_rows(X: Any) -> bool:
     """Say whether each row has length 1, or 0, as embeddings and TF-IDF rows do."""
     lengths = row_norms(X)
@@ -94,8 +114,10 @@ def variances(X: Any) -> NDArray:
 class RangeScaler(TransformerMixin, BaseEstimator):
     """Make the range of each column 1, as `MinMaxScaler` does, but ignore wild cells.
 
-    Rows of unit length already share a scale, and keep it. A sparse matrix is scaled
-    but not shifted, which leaves its zeros, and its distances, as they would be.
+    A column that spans powers of ten is taken on a logarithmic scale, except in wide or
+    sparse rows. Rows of unit length already share a scale, and keep it. A sparse matrix
+    is scaled but not shifted, which leaves its zeros, and its distances, as they would
+    be.
 
     Parameters
     ----------
@@ -107,6 +129,11 @@ class RangeScaler(TransformerMixin, BaseEstimator):
     ----------
     low_, high_ : ndarray of shape (n_columns,)
         The ends of each column's range.
+    ends_ : ndarray of shape (2, n_columns)
+        The same, after the step that `knees_` describes.
+    knees_ : dict
+        For each steep column, the c with which x first becomes arcsinh(x / c). That is
+        a logarithm which also takes 0 and negative numbers.
     constant_ : ndarray of bool of shape (n_columns,)
     scale_, shift_ : ndarray of shape (n_columns,)
         Within `REACH` of the range, x becomes ``x * scale_ + shift_``.
@@ -117,18 +144,20 @@ class RangeScaler(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Measure each column of finite numbers."""
+        self.knees_ = {}
         if has_unit_rows(X):
             self.low_, self.high_ = np.full(X.shape[1], -1.0), np.ones(X.shape[1])
         elif issparse(X):
             self.low_, self.high_ = _sparse_ranges(X)
         else:
-            blocks = gen_batches(X.shape[1], 1 + 2**17 // len(X))
-            self.low_, self.high_ = np.hstack([tame_ranges(X[:, k]) for k in blocks])
-        span = self.high_ - self.low_
-        self.constant_ = span <= 1e-14 * np.abs(self.high_)  # but for rounding
+            self.knees_ = knees(X) if X.shape[1] < WIDE else {}
+            self.low_, self.high_ = self._dense_ranges(X)
+        self.ends_ = low, high = self._logged(np.array([self.low_, self.high_]))
+        span = high - low
+        self.constant_ = span <= 1e-14 * np.abs(high)  # but for rounding
         self.span_ = np.where(self.constant_, 1, span)
         self.scale_ = 1 / self.span_
-        self.shift_ = np.zeros(len(span)) if issparse(X) else -self.low_ * self.scale_
+        self.shift_ = np.zeros(len(span)) if issparse(X) else -low * self.scale_
         if self.spread is not None:
             Z = self.transform(self.clip(X))
             stretch = self.spread / (np.sqrt(variances(Z).sum()) or 1)
@@ -139,11 +168,11 @@ class RangeScaler(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Return the scaled rows, in double precision."""
-        if issparse(X) and not self.shift_.any():
+        if issparse(X) and not (self.shift_.any() or self.knees_):
             Z = X.astype(float)
             Z.data = self._scale(Z.data, Z.indices)
             return Z
-        return self._scale(X.toarray() if issparse(X) else X, slice(None))
+        return self._scale(self._logged(X.toarray() if issparse(X) else X), slice(None))
 
     def clip(self, X: Any) -> Any:
         """Move each wild cell to the end of its column's range."""
@@ -153,10 +182,24 @@ class RangeScaler(TransformerMixin, BaseEstimator):
         X.data = X.data.clip(self.low_[X.indices], self.high_[X.indices])
         return X
 
+    def _dense_ranges(self, X: NDArray) -> NDArray:
+        logged, blocks = self._logged(X), gen_batches(X.shape[1], 1 + 2**17 // len(X))
+        ends = np.hstack([tame_ranges(logged[:, k]) for k in blocks])
+        for k, knee in self.knees_.items():
+            ends[:, k] = knee * np.sinh(ends[:, k])
+        return ends
+
+    def _logged(self, X: NDArray) -> NDArray:
+        if self.knees_:
+            X = X.astype(float)
+        for k, knee in self.knees_.items():
+            X[:, k] = np.arcsinh(X[:, k] / knee)
+        return X
+
     def _scale(self, values: NDArray, k: NDArray | slice) -> NDArray:
         """Scale values that come from the columns `k`."""
         reach = REACH * self.span_[k]
-        near = values.clip(self.low_[k] - reach, self.high_[k] + reach)
+        near = values.clip(self.ends_[0, k] - reach, self.ends_[1, k] + reach)
         if (near != values).any():
             beyond = (values - near).clip(-1e100 * reach, 1e100 * reach)
             near = near + reach * np.arcsinh(beyond / reach)

@@ -19,10 +19,11 @@ from rejlib.calibration.offsets import class_offsets
 from rejlib.calibration.training import TrainingSet
 from rejlib.inputs.encoder import TableEncoder
 from rejlib.inputs.rows import Rows
+from rejlib.inputs.scaling import WIDE
 from rejlib.inputs.settings import check_row_limit
 from rejlib.scores.cells import CellCheck, LengthCheck
 from rejlib.scores.hull import HullClassifier
-from rejlib.scores.row_scaler import WIDE, RowScaler
+from rejlib.scores.row_scaler import RowScaler
 from rejlib.scores.second_opinion import MOST_ROWS, WORTH_TRYING, SecondOpinion
 from rejlib.svm import defaults
 

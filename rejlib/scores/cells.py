@@ -7,8 +7,7 @@ column that had none, or a new word in a column whose words all seem to be known
 import numpy as np
 from numpy.typing import NDArray
 
-from rejlib.inputs.scaling import WILD
-from rejlib.scores.row_scaler import WIDE
+from rejlib.inputs.scaling import WIDE, WILD
 
 #: A column's *tail* spans this many steps between its outermost distinct values.
 TAIL = 10
@@ -54,7 +53,8 @@ class NumberCheck:
             outer.any(axis=(0, 1)), 1e-100, 1e-9
         )
         # How far each extreme would lie outside, had its rows not been there.
-        standing = (outer[1] - outer[0]) / np.maximum(outer[-1] - outer[1], floor)
+        with np.errstate(over="ignore"):
+            standing = (outer[1] - outer[0]) / np.maximum(outer[-1] - outer[1], floor)
         apart = (standing > WILD) & (outer[-1] > outer[-2])
         self.ends = np.where(apart, outer[1], outer[0])
         inner = np.where(apart, outer[-1], outer[-2])
@@ -69,8 +69,8 @@ class NumberCheck:
 
         by_row = np.zeros(len(X))
         np.maximum.at(by_row, rows_at_extreme[lone], standing[lone])
-        allowed = int(FALSE_ALARMS * len(X))
-        self.margin = MARGIN * max(1.0, float(np.sort(by_row)[-1 - allowed]))
+        allowed = max(1, int(FALSE_ALARMS * len(X)))  # one slip must not set the margin
+        self.margin = MARGIN * float(np.sort(by_row)[:-allowed].max(initial=1))
 
     def impossible(self, X: NDArray) -> NDArray:
         """Mark the impossible cells."""

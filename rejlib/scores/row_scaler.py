@@ -11,8 +11,6 @@ from sklearn.utils.extmath import row_norms
 from rejlib.inputs.scaling import RangeScaler, has_unit_rows
 from rejlib.scores.points import blocks
 
-#: Rows with this many columns of numbers are *wide*: pictures, embeddings or texts.
-WIDE = 128
 #: The quantiles of a column's distinct values that set its bend.
 MARKS = np.array([0, 0.05, 0.5, 0.95, 1])
 

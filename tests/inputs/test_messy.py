@@ -72,6 +72,32 @@ def test_a_wild_cell_opens_no_door(kind, rows):
     assert kept(kind().fit(spoilt, y), far) == 0
 
 
+@for_each(ENCLOSING)
+@pytest.mark.parametrize(
+    ("per_class", "cells"), [(10, [(7, 0)]), (15, [(3, 0), (20, 2)])]
+)
+def test_a_wild_cell_does_not_set_the_cut_of_a_small_table(kind, per_class, cells):
+    spoilt, labels = stripes(per_class, np.random.default_rng(0))
+    for cell in cells:
+        spoilt[cell] = -9999
+    model, far = kind().fit(spoilt, labels), FRESH.copy()
+    far[:, 0] = 100
+    assert len(model.calibration_scores_) == len(labels) - len(cells)
+    assert kept(model, far) == 0
+    assert model.score(FRESH, TRUTH) > 0.8
+
+
+@for_each()
+@pytest.mark.parametrize("powers", [1, 4])
+def test_a_column_may_span_powers_of_ten(kind, powers):
+    def steep(X):  # the classes then lie `powers` powers of ten apart
+        return np.c_[10 ** (powers * (X[:, 0] - 20) / 6), X[:, 1:]]
+
+    model = fit_natives(kind(), steep(X), y)
+    assert np.mean(model.classify(steep(FRESH)) == TRUTH) > 0.98
+    assert kept(model, steep(FRESH)) > 0.92
+
+
 @for_each()
 @quick
 @given(st.permutations(range(len(X))))
@@ -109,12 +135,13 @@ def test_masked_cells_are_gaps(kind):
 
 
 @for_each(["one-class", "novelty"])
-def test_a_class_of_ten_beside_one_of_six_hundred(kind):
+@pytest.mark.parametrize("n_columns", [4, 16])
+def test_a_class_of_ten_beside_one_of_six_hundred(kind, n_columns):
     rng, shares = np.random.default_rng(0), []
-    y = np.repeat([0, 1], [600, 10])
+    y, centre = np.repeat([0, 1], [600, 10]), 4 * np.eye(n_columns)[0]
     for _ in range(12):
-        model = kind().fit(rng.normal(size=(610, 4)) + np.outer(y, [4, 0, 0, 0]), y)
-        shares.append(kept(model, rng.normal([4, 0, 0, 0], size=(500, 4))))
+        model = kind().fit(rng.normal(size=(610, n_columns)) + np.outer(y, centre), y)
+        shares.append(kept(model, rng.normal(centre, size=(500, n_columns))))
     assert np.mean(shares) >= 0.8
 
 

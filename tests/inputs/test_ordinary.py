@@ -22,7 +22,7 @@ def with_foreign(X, y, rng):
 @pytest.mark.parametrize("shape", [(500, 2), (100, 20)])
 def test_one_gaussian_class_keeps_its_share(kind, shape):
     shares = []
-    for seed in range(8):
+    for seed in range(20):  # one seed's share varies by 3 points
         rng = np.random.default_rng(seed)
         X, y = rng.normal(size=shape), np.full(shape[0], "a")
         model = kind().fit(*(with_foreign(X, y, rng) if kind.needs_foreign else (X, y)))

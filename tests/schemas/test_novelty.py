@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from rejlib import NoveltyRejection
 from rejlib.curves import foreign_sensitivity_at
-from rejlib.datasets import LOADERS, hold_out_classes, make_paper_data
+from rejlib.datasets import LOADERS, hold_out_classes, load_intents, make_paper_data
 from rejlib.scores.metric import METRIC_ROWS
 
 
@@ -140,6 +141,18 @@ def test_noise_and_overlap_cost_it_no_more_than_an_svm(draw, cv, n_groups):
     kept = model.predict(fresh) != -1
     assert (model.predict(fresh)[kept] == named[kept]).all()
     assert 0.935 < kept.mean() < 0.975
+
+
+@pytest.mark.parametrize("as_words", [False, True])
+def test_it_names_150_intents_about_as_well_as_an_svm(as_words):
+    intents = load_intents()
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(intents.y != "foreign"))
+    train, test, X, y = rows[:2500], rows[2500:4500], intents.X, intents.y
+    if as_words:
+        X = TfidfVectorizer().fit(intents.text[train]).transform(intents.text)
+    named = NoveltyRejection().fit(X[train], y[train]).classify(X[test])
+    svm = SVC(C=10).fit(X[train], y[train])
+    assert np.mean(named == y[test]) > svm.score(X[test], y[test]) - 0.015
 
 
 def test_the_scaler_and_the_metric_give_the_models_own_distances():

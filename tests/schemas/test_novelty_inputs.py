@@ -43,6 +43,31 @@ def test_one_impossible_cell_is_enough_and_is_named(houses, column, cell):
     np.testing.assert_allclose(shares.sum(axis=1), 1)
 
 
+@pytest.mark.parametrize(
+    ("column", "cell"), [("cars", -1), ("month", 13), ("month", 0)]
+)
+def test_one_step_past_a_wall_is_impossible(column, cell):
+    def draw(n):
+        table, kind = flats(n, rng)
+        return table.assign(cars=rng.poisson(1, n), month=rng.integers(1, 13, n)), kind
+
+    rng = np.random.default_rng(0)
+    model, fresh = NoveltyRejection().fit(*draw(900)), draw(600)[0]
+    spoilt = fresh.assign(**{column: cell})
+    assert kept(model, spoilt) < 0.05
+    assert np.mean(fresh.columns[model.explain(spoilt).argmax(axis=1)] == column) > 0.9
+    # Few rows have the most cars, so that is no wall.
+    cells = model.encoder_.read(fresh.assign(cars=8))
+    assert not model.cell_check_.impossible(cells)[:, fresh.columns == "cars"].any()
+
+
+def test_wide_counts_are_compared_by_their_square_roots():
+    counts = np.random.default_rng(0).integers(10, size=(200, 150))
+    model = NoveltyRejection(threshold=0).fit(counts, np.arange(200) % 2)
+    expected = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
+    np.testing.assert_allclose(model.scaler_(counts), expected, atol=1e-6)
+
+
 def test_explain_names_a_cell_that_is_possible_but_not_in_this_row():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(800, 1)) + rng.normal(0, 0.05, (800, 8))
