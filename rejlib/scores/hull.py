@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +17,8 @@ from rejlib.scores.points import Points, blocks
 from rejlib.scores.second_opinion import SecondOpinion
 from rejlib.threads import claim_threads, in_threads
 
-#: A class of n rows lends a hull NEIGHBOURS_PER_ROOT √n of them, up to the most. More
-#: would take in the far side of a small class.
+#: If the classes have n rows on average, a hull takes NEIGHBOURS_PER_ROOT √n of them,
+#: up to the most. More would take in the far side of the class.
 NEIGHBOURS_PER_ROOT = 2.5
 MOST_NEIGHBOURS = 40
 #: Among wide rows, further neighbours cost much and add little.
@@ -137,6 +138,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         The training rows in that metric, class by class.
     order_ : ndarray of int
         Which training row each point is.
+    n_neighbours_ : int
+        The most rows in a class's hull.
     cap_ : float
         The most that the rivals' sum of log r counts for.
     rarity_ : ndarray of shape (n_classes,)
@@ -159,9 +162,10 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         self.order_ = np.argsort(codes, kind="stable").astype(np.int32)
         sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
-        lent = np.minimum(sizes, np.ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes)))
         most = MOST_WIDE_NEIGHBOURS if self.wide else MOST_NEIGHBOURS
-        self.n_neighbours_ = np.minimum(lent, most).astype(int)
+        self.n_neighbours_ = min(
+            most, ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes.mean()))
+        )
         self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
@@ -297,11 +301,11 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _nearest_in_class(self, ranking: NDArray, codes: NDArray) -> NDArray:
         """Return each row's neighbours in the class given for it."""
-        near = np.full((len(codes), self.n_neighbours_.max()), ABSENT)
+        near = np.full((len(codes), self.n_neighbours_), ABSENT)
         for code in set(codes.tolist()):
             which = np.flatnonzero(codes == code)
             a, b = self.bounds_[code : code + 2]
-            k = self.n_neighbours_[code]
+            k = min(self.n_neighbours_, b - a)
             near[which, :k] = a + _lowest(ranking[which, a:b], k)
         return near
 
