@@ -139,6 +139,11 @@ def the_curves(q, ranking, scores, native, errors, rejlib):
         "The novelty score has something of both",
         at_fifth["novelty"] < at_fifth["one-class"] - 0.015,
     )
+    unchecked = {name: c.y[-1] for name, c in errors.items()}
+    says(
+        "starts from a more accurate classifier",
+        min(unchecked, key=unchecked.get) == "novelty",
+    )
 
 
 @after("cell-041")

@@ -45,9 +45,14 @@ def the_first_page(learn_share, q, truth, first, readings, verdicts, WRONG, LOST
     )
     says(f"Without rejection, {np.sum(without == WRONG)} wrong symbols reach")
     lost = np.sum(with_it == LOST)
-    clear = WRONG not in with_it
-    says(f"all of those marks are greyed out, and {lost} good digits are lost", clear)
-    says(f"No wrong symbol remains on this page, but {lost} good digits", clear)
+    left = truth.assign(answer=readings["With rejection"])[first][with_it == WRONG]
+    one_blot = left.kind.tolist() == ["blot"]
+    says(f"but one blot are greyed out, and {lost} good digits are lost", one_blot)
+    says(
+        f"One wrong symbol remains, an upright blot that is read as "
+        f"{left.answer.iloc[0]}, and {lost} good digits",
+        one_blot and (left.height > left.width).all(),
+    )
 
 
 @after("cell-026")
@@ -160,7 +165,8 @@ def the_music(q, SYMBOLS, musician, music, shown, heard, tally, played, WRONG, L
     says(f"about {before} wrong symbols fall to {total['wrong with']}")
     loss = good.lost / good.segments
     says(
-        f"{loss:.0%} of the good symbols are lost, as we asked",
+        f"{loss:.0%} of the good symbols are lost, which is within chance of the "
+        f"{1 - q:.0%} that we asked for",
         within_chance(loss, q, len(musician.calibration_scores_), good.segments),
     )
 

@@ -111,10 +111,9 @@ def novelty_among_them(means):
     says("it has the lowest mean for both", (text.idxmin() == "novelty").all())
     lead = text.loc["relative Mahalanobis"] - text.loc["novelty"]
     says("on the near ones is only a few points", lead["near kept"] < 5)
-    says(
-        "the standard Mahalanobis score beats it, for both",
-        (pictures.loc["Mahalanobis"] < pictures.loc["novelty"]).all(),
-    )
+    lag = pictures.loc["novelty"] - pictures.loc["Mahalanobis"]
+    says("the standard Mahalanobis score beats it, for both", lag.min() > 0)
+    says("but by under three points", lag.max() < 3)
 
 
 @after("pictures")

@@ -56,6 +56,14 @@ def damaged_forms(caught, novelty, X):
     says("most people have no capital gain", np.mean(X.capital_gain == 0) > 0.5)
 
 
+@after("damage")
+def past_a_shared_end(novelty, sound, X):
+    negative = sound.head(20).assign(capital_gain=-1)
+    refused = novelty.predict(negative) == "clerk"
+    share = novelty.explain(negative)[:, X.columns.get_loc("capital_gain")]
+    says("(a capital gain of −1)", refused.all() and share.min() > 0.5)
+
+
 @after("repair")
 def the_explanations(blame, faults, agree):
     shares = [blame.loc[fault, faults[fault][0]] for fault in blame.index]
