@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 
-from rejlib.calibration import families
+from rejlib.calibration import appended, families
 from rejlib.calibration.interpolation import refuse_interpolated_rows
 from rejlib.calibration.neighbours import SAMPLE, evenly_spaced, neighbours_by_class
 from rejlib.inputs import containers
@@ -100,9 +100,9 @@ def find_copies(
     links = families.links(classes)
     if not issparse(X):
         links += _coarse_links(X, codes)
-    if links:
-        original = _join(links, original, groups)
-        common &= np.bincount(original)[original] == repeats
+    original = _join(links, original, groups)
+    original = _join(list(appended.links(classes, codes, original)), original, groups)
+    common &= np.bincount(original)[original] == repeats
     return np.where(common, everyone, original), common
 
 
@@ -170,6 +170,8 @@ def _is_round(X: NDArray, decimals: int) -> NDArray:
 
 def _join(links: list[NDArray], original: NDArray, groups: NDArray | None) -> NDArray:
     """Give all the rows that are linked as exact or near copies one original."""
+    if not links:
+        return original
     pairs = np.hstack(links)
     if groups is not None:
         pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]

@@ -12,6 +12,7 @@ from rejlib.datasets import (
     LOADERS,
     load_census,
     load_intents,
+    load_letters,
     load_pen_digits,
     make_paper_data,
 )
@@ -188,6 +189,37 @@ def test_augmented_rows(kind, n_copies, with_originals):
     copies += [X] * with_originals
     model = kind(cv=3).fit(np.vstack(copies), np.tile(y, len(copies)))
     assert kept(model, stripes(500, rng)[0]) > 0.9
+
+
+@for_each(ENCLOSING)
+@pytest.mark.parametrize("noise", [None, 0.4])
+def test_appended_rows_are_traced_even_if_no_one_of_them_shows(kind, noise):
+    over_sampling = pytest.importorskip("imblearn.over_sampling")
+    sampler = over_sampling.RandomOverSampler(shrinkage=noise, random_state=0)
+    if noise is None:  # on whole numbers up to 15, its rows are rounded off their lines
+        sampler = over_sampling.SMOTE(random_state=0)
+    letters, sizes = load_letters(), {"A": 300, "B": 300, "C": 40, "D": 40}
+    rows = np.concatenate(
+        [np.flatnonzero(letters.y == c)[:n] for c, n in sizes.items()]
+    )
+    rare = np.setdiff1d(np.flatnonzero(np.isin(letters.y, ["C", "D"])), rows)
+    X, y = sampler.fit_resample(letters.X[rows].astype(float), letters.y[rows])
+    assert kept(kind().fit(X.round(), y), letters.X[rare]) >= 0.8
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_a_table_repeated_with_much_noise_is_traced_but_a_second_batch_is_not(
+    is_sorted,
+):
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1], 50) if is_sorted else rng.integers(2, size=100)
+    X = rng.normal(size=(100, 6))
+    noisy = [X + rng.normal(0, 0.3, X.shape) for _ in range(3)]
+    original = find_copies(np.vstack([X, *noisy]), np.tile(y, 4))[0]
+    assert np.mean(original == np.tile(original[:100], 4)) > 0.9
+    tighter = [0.7 * rng.normal(size=X.shape) for _ in range(3)]
+    original = find_copies(np.vstack([X, *tighter]), np.tile(y, 4))[0]
+    assert (original == np.arange(400)).all()
 
 
 def test_a_sampler_inside_the_classifier():
