@@ -58,10 +58,14 @@ def damaged_forms(caught, novelty, X):
 
 @after("damage")
 def past_a_shared_end(novelty, sound, X):
-    negative = sound.head(20).assign(capital_gain=-1)
-    refused = novelty.predict(negative) == "clerk"
-    share = novelty.explain(negative)[:, X.columns.get_loc("capital_gain")]
-    says("(a capital gain of −1)", refused.all() and share.min() > 0.5)
+    youngest = X.age.min()
+    younger = sound.assign(age=youngest - 1)
+    refused = novelty.predict(younger) == "clerk"
+    share = novelty.explain(younger)[:, X.columns.get_loc("age")]
+    says(
+        f"an age of {youngest - 1}, since this table starts at {youngest}",
+        refused.all() and share.min() > 0.5,
+    )
 
 
 @after("repair")
