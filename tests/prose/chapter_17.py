@@ -3,9 +3,11 @@
 from inspect import signature
 
 import numpy as np
+from sklearn.metrics.pairwise import euclidean_distances
 
+from rejlib.inputs.scaling import WIDE
 from rejlib.schemas import novelty as schema
-from rejlib.scores import cells, hull, metric, row_scaler, second_opinion
+from rejlib.scores import cells, discriminant, hull, metric, second_opinion
 from tests.prose import after, says
 
 WRITTEN = ["letters", "optical digits", "pen digits"]
@@ -49,53 +51,70 @@ def the_metric(stretch, weight):
     says("count least", by_column[[0, -1]].max() < by_column[1:-1].min())
 
 
+@after("vote-accuracy")
+def the_vote(named_rightly, thinned, train, rare):
+    n_left = np.sum(train.y[thinned] == rare)
+    says("down to five training rows", n_left == 5)
+    rare_gain, other_gain = named_rightly.loc["vote"] - named_rightly.loc["nearest row"]
+    says("names more of the rare digit's rows rightly", rare_gain > 0)
+    says("costs the other digits under half a point", other_gain > -0.5)
+
+
 @after("cell-018")
-def the_constants_are_the_librarys(rebuild, novelty, learn_metric):
-    k, penalty = default(rebuild, "k"), default(rebuild, "penalty")
-    says(f"its $k = {k}$ nearest", k == hull.NEIGHBOURS)
-    says(f"$\\lambda = {penalty} \\, k / {k}$", penalty == hull.LOCALITY)
-    says(f"fewer than {k} rows")
-    says(f"the {k} neighbours, the penalty")
+def the_constants_are_the_librarys(rebuild, learn_metric):
+    most, locality = default(rebuild, "most"), default(rebuild, "locality")
+    says(f"\\lceil {hull.NEIGHBOURS_PER_ROOT} \\sqrt")
+    says(f"and at most {most}. More", most == hull.MOST_NEIGHBOURS)
+    says(f"$\\lambda = {locality} \\, k$", locality == hull.LOCALITY)
+    says(f"The factor {locality} is")
+    says("under twice the squared distance", hull.CLOSE_SECOND == 2)
+    says(f"small (under {most} rows")
+    says(f"one hull of the {most} nearest rows")
+    says(f"the higher locality {hull.VOTE_LOCALITY}", locality < hull.VOTE_LOCALITY)
+    says(f"/ ({hull.RAREST} n)")
+    says(f"We add {discriminant.SHRINKAGE} of the mean variance")
+    says("half the natives' mean distance", discriminant.FLOOR == 0.5)
+    says("second to sixth nearest classes", hull.RIVALS == 5)
     floor, power = default(learn_metric, "floor"), default(learn_metric, "power")
     says(f"(e + {floor})", floor == metric.SLOPE_FLOOR)
     says(f"the floor of {floor}")
     says(f"the power $p = {metric.COLUMN_POWER}$")
     says(f"with $p = {power}$", power == metric.POWER)
-    weight = default(novelty, "weight")
-    says(f"+ {weight} \\min", weight == hull.WEIGHT)
-    says(f"below which {hull.SCALE_CAP:.0%} of the natives' contexts")
+    says(f"+ {hull.NEIGHBOUR_WEIGHT} \\log m - {hull.CENTRE_WEIGHT} \\log d_F")
+    says(f"+ {hull.RIVAL_WEIGHT} \\min")
+    says(f"below which {hull.RIVAL_CAP:.0%} of the natives lie")
+    others = -1 + hull.NEIGHBOUR_WEIGHT - hull.CENTRE_WEIGHT
+    says(f"\\times 0.2) \\log D = {others + hull.RIVALS * 0.2:g} \\log D")
+    says(f"the weight is above {-others / hull.RIVALS:g}")
+    says(f"whose weights add up to −{-others}")
     says(f"the slopes at {metric.SLOPE_ROWS} rows")
-    says(f"from at most {hull.METRIC_ROWS:,}")
+    says(f"from at most {metric.METRIC_ROWS:,}")
     says("more than two tails", cells.MARGIN == 2)
     says("the ten outermost steps", cells.TAIL == 10)
-    says(f"misnames over {second_opinion.WORTH_TRYING:.0%} of them")
+    says(f"an extreme that {cells.WALL_ROWS} rows share")
+    says(f"If over {second_opinion.WORTH_TRYING:.0%} of them are misnamed")
     says("six standard deviations below", schema.IMPOSSIBLE_COST == 6)
     says("at least nine tenths", schema.IMPOSSIBLE_SHARE == 9)
     says(f"s + {schema.REJECTOR_COST:g} \\sigma")
     says(f"lowers at most {schema.MOST_LOWERED:.0%} of the natives")
     says(f"The {schema.REJECTOR_COST:g} and the {schema.MOST_LOWERED:.0%} are choices")
-    says(f"any row of {row_scaler.WIDE} numbers or more")
-    milder = penalty < hull.WIDE_LOCALITY and power > metric.WIDE_POWER
+    says(f"row, of {WIDE} numbers or more")
+    says("fewer neighbours, a larger", most > hull.MOST_WIDE_NEIGHBOURS)
+    milder = locality < hull.WIDE_LOCALITY and power > metric.WIDE_POWER
     says("a larger penalty and a milder metric", milder)
 
 
-@after("two-kinds")
-def the_context_and_the_cap(by_form):
-    unseen, harsh = by_form.iloc[0], by_form.iloc[1]
-    says("catches more of the unseen digits", unseen["no cap"] < unseen["no context"])
-    says("lets in more of the harsh scans", harsh["no cap"] > harsh["no context"])
-    between = harsh["no context"] < harsh["equation 17.4"] < harsh["no cap"]
-    says("the cap undoes part of that harm", between)
-
-
 @after("equals-library")
-def where_the_two_differ(gaps, rebuild, Z_new, Z_few, W_few, y_few):
+def where_the_two_differ(gaps, by_hand, Z_new, Z_few, W_few, y_few, library):
     says(f"compare the two on {len(y_few)} training rows")
-    rows = Z_few @ W_few
-    _, context = rebuild(Z_new @ W_few, rows, y_few)
-    _, of_natives = rebuild(rows, rows, y_few, leave_out=True)
-    explained = (context > np.quantile(of_natives, 0.9)) | (gaps > 1)
-    says("Most of the rest are rows at the cap", explained[gaps >= 0.01].mean() > 0.5)
+    D = euclidean_distances(Z_new @ W_few, Z_few @ W_few, squared=True)
+    D[by_hand["named"][:, None] != y_few] = np.inf
+    k = library.hulls_.n_neighbours_
+    last, next_one = np.sort(D).T[k - 1 : k + 1]
+    near_tie = next_one < 1.005 * last
+    at_cap = by_hand["rivals"] > min(by_hand["cap"], library.hulls_.cap_)
+    explained = near_tie | at_cap | (gaps > 1)
+    says("The rest have a near tie", explained[gaps >= 0.01].all())
 
 
 @after("leave-one-out")
@@ -106,12 +125,21 @@ def the_threshold(kept, KEEP):
 
 
 @after("impossible-cell")
-def the_cells(caught):
+def the_cells(caught, known, step):
     clean, inside, outside, _ = caught["rejected (%)"]
     says("a distance hardly notices", inside < clean + 5)
-    says("Just inside the limit most forms pass", inside < 20)
-    says("Just outside it all are rejected", outside == 100)
+    says("Most forms have a capital gain of 0", known["capital_gain"].median() == 0)
+    says(f"Here it is {step}, so a gain of −{step / 2:g} mostly passes", inside < 20)
+    says("A whole step past the wall, all forms are rejected", outside == 100)
     says("the right column is blamed", caught["most blamed"].iloc[2] == "capital_gain")
+
+
+@after("impossible-cell")
+def counts_and_months():
+    rows = np.arange(12.0 * cells.WALL_ROWS)
+    check = cells.NumberCheck(np.column_stack([rows % 6, 1 + rows % 12]))
+    found = check.impossible(np.array([[-1.0, 13.0], [0.0, 12.0]]))
+    says("−1 is no count, and 13 is no month", found[0].all() and not found[1].any())
 
 
 @after("impossible-cell")
@@ -154,15 +182,18 @@ def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired, wine):
     small = clear["spoken digits"] and 0.9 < ratio["spoken digits"] < 1
     says("the gain is real but small", small)
     says("On the vowels the interval includes zero", not clear["vowels"])
+    says("On the wines ours clearly loses", clear["wines"] and gap["wines"] > 0)
     says(
-        f"the Mahalanobis score beats ours by {gap['wines']:.0f} points",
+        f"misses {ratio['wines']:.1f} times as many rows as the Mahalanobis score",
         peer["wines"] == "mahalanobis",
     )
-    says("that interval includes zero too", not clear["wines"])
-    says(f"only {len(wine.target)} rows in three classes", wine.target.max() == 2)
+    labels = [y for (name, _), (_, y, _, _) in splits.items() if name == "wines"]
+    two = all(len(set(y)) == 2 for y in labels)
+    says(f"only {len(wine.target)} rows, and two native classes", two)
+    says(f"On the wines about {np.mean([len(y) for y in labels]):.0f} rows")
     designed = [*WRITTEN, "spoken digits"]
     says("beats the standard scores on four sets", (clear & (gap < 0))[designed].all())
-    says("it shows no clear gain", not clear.drop(designed).any())
+    says("ties on one and loses on the other", clear["wines"] and not clear["vowels"])
 
 
 @after("published")
@@ -191,24 +222,30 @@ def the_schemas(by_schema):
 @after("cell-040")
 def the_ablation(damage, spread):
     rise, half = damage["damage"].unstack(), spread["damage"].unstack()
-    written = rise.drop("vowels")
-    others = written.drop(columns="no hull")
-    says(
-        "The hull does most of the work",
-        (written["no hull"] > others.sum(axis=1)).all(),
-    )
-    says("costs about two points or less", others.round().max(axis=None) <= 2)
-    says("no part can be shown to help", (rise < half).loc["vowels"].all())
+    helps = rise > half
+    m = "no neighbours' $m$"
+    most = rise.loc[WRITTEN].idxmax(axis=1)
+    says("The hull does most on the three written sets", (most == "no hull").all())
+    says("The metric clearly helps on the letters", helps.loc["letters", "no metric"])
+    says("and $m$ on the spoken digits", helps.loc["spoken digits", m])
+    others = rise.columns.drop(["no hull", "no metric", m])
+    says("No other part is worth three points", rise[others].max(axis=None) < 3)
+    includes_zero = (rise.abs() < half)[others]
+    says("most of their intervals include zero", includes_zero.mean(axis=None) > 0.5)
+    says("seem to hurt on the letters", rise.loc["letters", "no rivals"] < 0)
+    says("On the wines no part helps", rise.loc["wines"].max() < 0.1)
+    says(f"$m$ costs {-rise.loc['wines', m]:.0f} points")
+    says(f"With {rise.size} intervals, expect about two", round(rise.size / 20) == 2)
 
 
 @after("constants")
 def the_constants(moved, changes):
-    rise = moved["further misses (points)"]
-    says("We move four of them", len(changes) == 4)
-    says("The penalty matters most", rise.idxmax() == "penalty = 0.001")
-    costly = rise[["penalty = 10", "k = 5", "power = 1"]]
-    says("each cost a few points", costly.between(2, 6).all())
-    says("costs less than one point", rise[["power = 0.1", "floor = 0.001"]].max() < 1)
+    rise = moved["further misses (points)"].sort_values(ascending=False)
+    says("We move three of them", len(changes) == 3)
+    lowest = f"locality = {min(changes['locality'])}"
+    says("The locality matters most: with too little", rise.index[0] == lowest)
+    says("only five neighbours comes next", rise.index[1] == "most = 5")
+    says("The other changes each cost under two points", rise.iloc[2:].max() < 2)
 
 
 @after("seven-percent")
@@ -232,31 +269,36 @@ def the_foreign_rows(rejected, by_share):
 @after("cell-050")
 def the_sensor(sensor):
     says(f"by about {sensor['novelty'] - sensor['nearest neighbour']:.0f} points")
-    without = sensor[["no metric", "no context"]]
     says(
-        "both the metric and the context are to blame",
-        without.max() < sensor["novelty"],
+        "the context is more to blame than the metric",
+        sensor["no context"] < min(sensor["no metric"], sensor["novelty"]),
     )
 
 
 @after("word-counts")
-def the_word_counts(on_words, records, chosen, intent):
-    says("Over ten splits", len(records) == 2 * 10)
-    says(f"with {len(np.unique(intent[chosen]))} intents")
-    own, wider = on_words.loc["training words"], on_words.loc["wider"]
-    says("Plain distance fails here", own["neighbour"] > 70)
-    says("neighbour improves greatly", wider["neighbour"] < own["neighbour"] - 15)
-    says(
-        "no clear lead over the top probability",
-        own["novelty"] > own["probability"] - 5,
-    )
-    says("beats it with the wider vocabulary", wider["probability"] < wider["novelty"])
+def the_word_counts(on_words, records, intents, vocabularies, n_intents):
+    says("over ten splits", len(records) == len(vocabularies) * 10)
+    says(f"with {len(intents)} native intents")
+    most_spread = n_intents[vocabularies["less the common ones"]].max()
+    says("occur in over ten intents", most_spread == 10)
+    own, fewer, more = (on_words.loc[name] for name in vocabularies)
+    lead = own["neighbour"] - own["probability"]
+    says("can beat a plain distance by far", lead > 20)
+    gain = own - fewer
+    says("hardly helps the nearest neighbour", abs(gain["neighbour"]) < 3)
+    says("and hurts our score", gain["novelty"] < -3)
+    says(f"from {own['neighbour']:.0f}% to {more['neighbour']:.0f}% missed")
+    says("the main fault of plain distance", more["neighbour"] < own["probability"])
+    says("it improves too", more["probability"] < own["probability"])
+    says(f"stays {more['neighbour'] - more['probability']:.0f} points ahead")
+    says("level with it", abs(own["novelty"] - own["probability"]) < 3)
+    says("behind once unknown words count", more["novelty"] > more["probability"] + 3)
 
 
 @after("cell-060")
 def the_first_two_exercises(between_two, beside_one, h_over_D):
-    says(f"so $h = D / {4 / between_two:.0f}$")
-    says(f"$h = {300 * beside_one / 4:.0f} D / 300$")
+    says(f"so $h = {between_two / 4:.3f} D$")
+    says(f"gives $h = {beside_one / 4:.3f} D$")
     says(f"a factor of {beside_one / between_two:.0f}")
     says("The minimum is no larger", h_over_D.max() <= 1 + hull.LOCALITY)
 
@@ -265,7 +307,7 @@ def the_first_two_exercises(between_two, beside_one, h_over_D):
 def the_last_two_exercises(sweep, growth):
     far = sweep["far row kept"].unstack()
     says("the far row is never kept", not far[True].any())
-    says("once the weight is above a quarter", (far[False] == (far.index > 0.25)).all())
+    says("once the weight is above 0.15", (far[False] == (far.index > 0.15)).all())
     uncapped = sweep["missed (%)"].unstack()[False]
     says("gives no warning of that", uncapped[0.4] <= uncapped[0.2])
     ratio = growth.loc["novelty"] / growth.loc["nearest neighbour"]
@@ -273,3 +315,6 @@ def the_last_two_exercises(sweep, growth):
     says("the advantage grows", ratio.is_monotonic_decreasing)
     says(f"misses {ratio.iloc[0]:.1f} times as many rows as the nearest neighbour at")
     says(f"and {ratio.iloc[-1]:.1f} times as many at the end")
+    cost = growth.loc["novelty"] - growth.loc["novelty without d"]
+    says("$d_F$ does not help here", cost.min() > -0.5)
+    says("with the most rows it costs about a point", round(cost.iloc[-1]) == 1)
