@@ -73,7 +73,7 @@ def the_constants_are_the_librarys(rebuild, learn_metric):
     says(f"the higher locality {hull.VOTE_LOCALITY}", locality < hull.VOTE_LOCALITY)
     says(f"/ ({hull.RAREST} n)")
     says(f"We add {discriminant.SHRINKAGE} of the mean variance")
-    says("half the natives' mean distance", discriminant.FLOOR == 0.5)
+    says("half the natives' mean $d_F$", discriminant.FLOOR == 0.5)
     says("second to sixth nearest classes", hull.RIVALS == 5)
     floor, power = default(learn_metric, "floor"), default(learn_metric, "power")
     says(f"(e + {floor})", floor == metric.SLOPE_FLOOR)
@@ -143,6 +143,14 @@ def counts_and_months():
 
 
 @after("impossible-cell")
+def wide_rows():
+    column = 100 + np.arange(2.0 * cells.WALL_ROWS) % 2
+    check = cells.NumberCheck(np.tile(column[:, None], WIDE))
+    skipped = np.isinf(check.walls).all() and not check.positive.any()
+    says("Wide rows skip the second and third rules", skipped)
+
+
+@after("impossible-cell")
 def a_positive_column():
     tail = np.arange(cells.TAIL + 2.0)[:, None] / cells.TAIL
     above, below = (cells.NumberCheck(tail + low).positive[0] for low in (0.34, 0.33))
@@ -163,7 +171,7 @@ def the_second_opinion(checker, known, census):
 
 
 @after("cell-032")
-def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired, wine):
+def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired):
     says(f"draw {SPLITS} splits")
     says(f"and trains on at most {TRAIN_ROWS} rows")
     n_native = len(np.unique(splits["pen digits", min(s for _, s in splits)][1]))
@@ -189,8 +197,7 @@ def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired, wine):
     )
     labels = [y for (name, _), (_, y, _, _) in splits.items() if name == "wines"]
     two = all(len(set(y)) == 2 for y in labels)
-    says(f"only {len(wine.target)} rows, and two native classes", two)
-    says(f"On the wines about {np.mean([len(y) for y in labels]):.0f} rows")
+    says(f"about {np.mean([len(y) for y in labels]):.0f} rows, in two classes", two)
     designed = [*WRITTEN, "spoken digits"]
     says("beats the standard scores on four sets", (clear & (gap < 0))[designed].all())
     says("ties on one and loses on the other", clear["wines"] and not clear["vowels"])
