@@ -84,8 +84,8 @@ class NumberCheck:
 def _walls(X: NDArray, extremes: NDArray, least_rows: int) -> NDArray:
     """Allow less than one step beyond an extreme that many rows share.
 
-    A step is the least difference between two of the column's values. So -1 is no
-    count, and 13 is no month.
+    A step is the least difference between two of the column's values. So 13 is no
+    month. Past a wall at 0 it is at most 1, since -1 is a common code for a gap.
     """
     n_rows = np.array([(extremes[0] == X).sum(axis=0), (-extremes[1] == X).sum(axis=0)])
     is_wall = n_rows >= least_rows
@@ -93,6 +93,7 @@ def _walls(X: NDArray, extremes: NDArray, least_rows: int) -> NDArray:
     for k in np.flatnonzero(is_wall.any(axis=0)):
         differences = np.diff(np.unique(X[:, k]))
         steps[k] = differences.min(initial=np.inf, where=differences > 0)
+    steps = np.where(extremes == 0, np.minimum(steps, 1), steps)
     return np.where(is_wall, extremes - 0.99 * steps, -np.inf)
 
 

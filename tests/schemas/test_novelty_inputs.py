@@ -44,12 +44,13 @@ def test_one_impossible_cell_is_enough_and_is_named(houses, column, cell):
 
 
 @pytest.mark.parametrize(
-    ("column", "cell"), [("cars", -1), ("month", 13), ("month", 0)]
+    ("column", "cell"), [("cars", -1), ("fee", -1), ("month", 13), ("month", 0)]
 )
 def test_one_step_past_a_wall_is_impossible(column, cell):
     def draw(n):
         table, kind = flats(n, rng)
-        return table.assign(cars=rng.poisson(1, n), month=rng.integers(1, 13, n)), kind
+        table = table.assign(cars=rng.poisson(1, n), month=rng.integers(1, 13, n))
+        return table.assign(fee=50 * rng.poisson(1, n)), kind
 
     rng = np.random.default_rng(0)
     model, fresh = NoveltyRejection().fit(*draw(900)), draw(600)[0]
