@@ -49,9 +49,10 @@ class NoveltyRejection(RejectingClassifier):
     Distances are taken in a metric learnt from the classes. A row's nearest rows vote
     on its class. Then h is the cost of rebuilding it from at most 40 nearby rows of
     that class, m is their mean squared distance, d is its squared distance from the
-    class's centre on Fisher's axes, and r is that to a rival class. The score is ::
+    class's centre on Fisher's axes, and r is that to a rival class. With R rivals,
+    which are the next five classes or as many as there are, the score is ::
 
-        -log h + 0.5 log m - 0.25 log d + 0.1 min(cap, sum of log r over five rivals)
+        -log h + 0.1 (R log m - 0.5 R log d + min(cap, sum of log r over the rivals))
 
     where 19 natives in 20 lie under the cap. Two things can lower it. One is an
     impossible cell: a number well outside its column's range or past an end that many

@@ -32,15 +32,14 @@ VOTE_LOCALITY = 0.04
 #: There is a vote if the second class's nearest row is within this factor of the
 #: first's, in squared distance, or if that class is small.
 CLOSE_SECOND = 2.0
-#: The weights of log m and log d in the score, and of each rival's log r.
-NEIGHBOUR_WEIGHT = 0.5
-CENTRE_WEIGHT = 0.25
-RIVAL_WEIGHT = 0.1
+#: Each rival class adds this many times log r + log m - 0.5 log d to the score. So the
+#: fewer the classes, and the less they say about a row, the more h decides alone.
+CONTEXT_WEIGHT = 0.1
 RIVALS = 5
 #: The rivals count up to this quantile among the natives. Or a row would gain by lying
 #: far from every class.
 RIVAL_CAP = 0.95
-#: Of two classes that compete for a row, neither counts as more than this much rarer.
+#: In the vote, no class counts as more than this much rarer than the largest.
 RAREST = 5
 #: This many training rows show how natives score.
 PROBE_ROWS = 150
@@ -163,9 +162,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
         most = MOST_WIDE_NEIGHBOURS if self.wide else MOST_NEIGHBOURS
-        self.n_neighbours_ = min(
-            most, ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes.mean()))
-        )
+        wanted = ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes.mean()))
+        self.n_neighbours_ = min(most, wanted)
         self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
@@ -229,12 +227,10 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def scores(self, rebuilt: Rebuilt) -> NDArray:
         """Return each row's score. Higher is more native."""
-        return (
-            -np.log(rebuilt.h)
-            + NEIGHBOUR_WEIGHT * np.log(rebuilt.m)
-            - CENTRE_WEIGHT * np.log(rebuilt.d)
-            + RIVAL_WEIGHT * np.minimum(rebuilt.rivals, self.cap_)
-        )
+        n_rivals = min(RIVALS, len(self.classes_) - 1)
+        own = np.log(rebuilt.m) - 0.5 * np.log(rebuilt.d)
+        context = n_rivals * own + np.minimum(rebuilt.rivals, self.cap_)
+        return CONTEXT_WEIGHT * context - np.log(rebuilt.h)
 
     def rebuild(self, X: Any, hidden: tuple | None = None) -> Rebuilt:
         """Choose a class for each row, and rebuild the row from that class alone.

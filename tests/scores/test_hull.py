@@ -55,7 +55,8 @@ def test_the_class_and_the_score_follow_their_formulas(n_classes):
         h, m, _ = slow_hull(z, known[y == code], k)
         d = model.discriminant_.distances(z[None], [code])[0]
         rivals = min(np.log(r[1:6]).sum(), model.cap_)
-        scores.append(-np.log(h) + 0.5 * np.log(m) - 0.25 * np.log(d) + 0.1 * rivals)
+        own = len(r[1:6]) * np.log(m / np.sqrt(d))
+        scores.append(0.1 * (own + rivals) - np.log(h))
         codes.append(code)
     assert model.predict(X[:60]).tolist() == codes
     np.testing.assert_allclose(model.scores(model.rebuild(X[:60])), scores, atol=0.02)
