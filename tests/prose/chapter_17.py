@@ -74,24 +74,27 @@ def the_constants_are_the_librarys(rebuild, learn_metric):
     says(f"/ ({hull.RAREST} n)")
     says(f"We add {discriminant.SHRINKAGE} of the mean variance")
     says("half the natives' mean $d_F$", discriminant.FLOOR == 0.5)
-    says("second to sixth nearest classes", hull.RIVALS == 5)
+    says(f"$R = \\min({hull.RIVALS}, M - 1)$")
+    says("With fewer than six classes it counts less", hull.RIVALS + 1 == 6)
     floor, power = default(learn_metric, "floor"), default(learn_metric, "power")
     says(f"(e + {floor})", floor == metric.SLOPE_FLOOR)
     says(f"the floor of {floor}")
     says(f"the power $p = {metric.COLUMN_POWER}$")
     says(f"with $p = {power}$", power == metric.POWER)
-    says(f"+ {hull.NEIGHBOUR_WEIGHT} \\log m - {hull.CENTRE_WEIGHT} \\log d_F")
-    says(f"+ {hull.RIVAL_WEIGHT} \\min")
+    says("$1/\\gamma$ the rows' total variance", metric.SHARPNESS == 2)
     says(f"below which {hull.RIVAL_CAP:.0%} of the natives lie")
-    others = -1 + hull.NEIGHBOUR_WEIGHT - hull.CENTRE_WEIGHT
-    says(f"\\times 0.2) \\log D = {others + hull.RIVALS * 0.2:g} \\log D")
-    says(f"the weight is above {-others / hull.RIVALS:g}")
+    weight, R = hull.CONTEXT_WEIGHT, hull.RIVALS
+    others = -1 + weight * (R - 0.5 * R)
+    says(f"-1 + {weight} \\, ({R} - {0.5 * R} + {2 * R})")
+    says(f"\\log D = {others + 2 * weight * R:g} \\log D")
+    says(f"the rivals' weight of {weight} is")
+    says(f"the weight is above {-others / R:g}")
     says(f"whose weights add up to −{-others}")
     says(f"the slopes at {metric.SLOPE_ROWS} rows")
     says(f"from at most {metric.METRIC_ROWS:,}")
     says("more than two tails", cells.MARGIN == 2)
-    says("the ten outermost steps", cells.TAIL == 10)
-    says(f"an extreme that {cells.WALL_ROWS} rows share")
+    says("the ten outermost intervals", cells.TAIL == 10)
+    says(f"value that at least {cells.WALL_ROWS} rows share")
     says(f"If over {second_opinion.WORTH_TRYING:.0%} of them are misnamed")
     says("six standard deviations below", schema.IMPOSSIBLE_COST == 6)
     says("at least nine tenths", schema.IMPOSSIBLE_SHARE == 9)
@@ -102,6 +105,23 @@ def the_constants_are_the_librarys(rebuild, learn_metric):
     says("fewer neighbours, a larger", most > hull.MOST_WIDE_NEIGHBOURS)
     milder = locality < hull.WIDE_LOCALITY and power > metric.WIDE_POWER
     says("a larger penalty and a milder metric", milder)
+
+
+@after("cell-018")
+def the_score_with_few_classes_and_many(train, test, fit_novelty, rebuild, score):
+    gaps = []
+    for n_classes in (2, 4, 6):
+        few = train.y < n_classes
+        library = fit_novelty(train.X[few], train.y[few])
+        V_new, V = (
+            library.scaler_.transform(X) @ library.metric_
+            for X in (test.X[:100], train.X[few])
+        )
+        parts = rebuild(V_new, V, train.y[few])
+        by_hand = score(parts, cap=library.hulls_.cap_)
+        gaps.append(np.median(np.abs(by_hand - library.score_samples(test.X[:100]))))
+    formula = f"+ {hull.CONTEXT_WEIGHT} \\Bigl( R \\log m - 0.5 R \\log d_F"
+    says(formula, max(gaps) < 0.001)
 
 
 @after("equals-library")
@@ -125,21 +145,26 @@ def the_threshold(kept, KEEP):
 
 
 @after("impossible-cell")
-def the_cells(caught, known, step):
+def the_cells(caught, known):
     clean, inside, outside, _ = caught["rejected (%)"]
     says("a distance hardly notices", inside < clean + 5)
     says("Most forms have a capital gain of 0", known["capital_gain"].median() == 0)
-    says(f"Here it is {step}, so a gain of −{step / 2:g} mostly passes", inside < 20)
-    says("A whole step past the wall, all forms are rejected", outside == 100)
+    says("only the distance is at work, and it misses the slip", inside < clean + 1)
+    says("At −1 all forms are rejected", outside == 100)
     says("the right column is blamed", caught["most blamed"].iloc[2] == "capital_gain")
 
 
 @after("impossible-cell")
-def counts_and_months():
+def steps_past_a_wall():
     rows = np.arange(12.0 * cells.WALL_ROWS)
-    check = cells.NumberCheck(np.column_stack([rows % 6, 1 + rows % 12]))
-    found = check.impossible(np.array([[-1.0, 13.0], [0.0, 12.0]]))
-    says("−1 is no count, and 13 is no month", found[0].all() and not found[1].any())
+    check = cells.NumberCheck(np.column_stack([5 * (rows % 6), 1 + rows % 12]))
+    past = check.impossible(np.array([[-1.0, 13.0], [30.0, 13.0]]))
+    short = check.impossible(np.array([[-0.5, 12.5], [29.0, 12.0]]))
+    says("13 is no month", past[:, 1].all() and not short[:, 1].any())
+    says(
+        "the shortest interval, and at most 1 for a wall at 0",
+        past[:, 0].all() and not short[:, 0].any(),
+    )
 
 
 @after("impossible-cell")
@@ -175,7 +200,7 @@ def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired):
     says(f"draw {SPLITS} splits")
     says(f"and trains on at most {TRAIN_ROWS} rows")
     n_native = len(np.unique(splits["pen digits", min(s for _, s in splits)][1]))
-    says(f"makes {n_native / 10:.0%} of the classes native")
+    says(f"makes about {n_native / 10:.0%} of the classes native")
     says("Six scores on six data sets", mean.shape == (6, 6))
     says(f"a threshold keeping {KEEP:.0%} of natives")
     speech = mean.loc[["spoken digits", "vowels"]].to_numpy()
@@ -199,8 +224,9 @@ def the_comparison(SPLITS, TRAIN_ROWS, KEEP, splits, mean, paired):
     two = all(len(set(y)) == 2 for y in labels)
     says(f"about {np.mean([len(y) for y in labels]):.0f} rows, in two classes", two)
     designed = [*WRITTEN, "spoken digits"]
-    says("beats the standard scores on four sets", (clear & (gap < 0))[designed].all())
-    says("ties on one and loses on the other", clear["wines"] and not clear["vowels"])
+    says("beats the standard scores on four", (clear & (gap < 0))[designed].all())
+    says("and loses on the wines", clear["wines"] and gap["wines"] > 0)
+    says("which did not, it ties", not clear["vowels"])
 
 
 @after("published")
@@ -241,7 +267,7 @@ def the_ablation(damage, spread):
     says("most of their intervals include zero", includes_zero.mean(axis=None) > 0.5)
     says("seem to hurt on the letters", rise.loc["letters", "no rivals"] < 0)
     says("On the wines no part helps", rise.loc["wines"].max() < 0.1)
-    says(f"$m$ costs {-rise.loc['wines', m]:.0f} points")
+    says(f"the hull seems to cost {-rise.loc['wines', 'no hull']:.0f} points")
     says(f"With {rise.size} intervals, expect about two", round(rise.size / 20) == 2)
 
 
