@@ -19,6 +19,8 @@ REACH = 10
 WIDE = 128
 #: A column is *steep* if its large values are this many times its small ones.
 STEEP = 100
+#: The quantiles that say so: the two deciles, each with one on either side.
+SHARES = np.array([0.05, 0.1, 0.2, 0.8, 0.9, 0.95])
 
 
 def tame_ranges(X: NDArray) -> NDArray:
@@ -84,16 +86,19 @@ def _fences(cells: NDArray) -> tuple[NDArray, NDArray]:
 def knees(X: NDArray) -> dict[int, float]:
     """Return the steep columns, each with the size at which its logarithm sets in.
 
-    Small and large are the first and last deciles of the distinct sizes, 0 aside.
+    Small and large are the first and last deciles of the distinct sizes, 0 aside. The
+    large ones must vary by ratios too, or noise round 0 would pass for powers of ten.
     """
     sizes, found = np.abs(X), {}
     least = sizes.min(axis=0, initial=np.inf, where=sizes > 0)
     for k in np.flatnonzero(sizes.max(axis=0) / STEEP > least):
         distinct = np.unique(sizes[sizes[:, k] > 0, k])
-        tenth = len(distinct) // 10
-        small, large = distinct[tenth], distinct[-1 - tenth]
-        if tenth >= 2 and large / STEEP > small:
-            found[int(k)] = float(small)
+        if len(distinct) < 20:
+            continue
+        logs = np.log(distinct[(SHARES * (len(distinct) - 1)).round().astype(int)])
+        lower, small, low, high, large, higher = logs
+        if large - small > np.log(STEEP) and higher - high > 0.2 * (low - lower):
+            found[int(k)] = float(np.exp(small))
     return found
 
 
@@ -114,8 +119,8 @@ def variances(X: Any) -> NDArray:
 class RangeScaler(TransformerMixin, BaseEstimator):
     """Make the range of each column 1, as `MinMaxScaler` does, but ignore wild cells.
 
-    A column that spans powers of ten is taken on a logarithmic scale, except in wide or
-    sparse rows. Rows of unit length already share a scale, and keep it. A sparse matrix
+    A column that spans powers of ten is taken on a logarithmic scale, except in wide
+    rows. Rows of unit length already share a scale, and keep it. A sparse matrix
     is scaled but not shifted, which leaves its zeros, and its distances, as they would
     be.
 
@@ -144,6 +149,8 @@ class RangeScaler(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Measure each column of finite numbers."""
+        if issparse(X) and X.shape[1] < WIDE and knees(X.toarray()):
+            X = X.toarray()
         self.knees_ = {}
         if has_unit_rows(X):
             self.low_, self.high_ = np.full(X.shape[1], -1.0), np.ones(X.shape[1])

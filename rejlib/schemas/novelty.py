@@ -48,9 +48,10 @@ class NoveltyRejection(RejectingClassifier):
 
     Distances are taken in a metric learnt from the classes. A row's nearest rows vote
     on its class. Then h is the cost of rebuilding it from at most 40 nearby rows of
-    that class, m is their mean squared distance, d is its squared distance from the
-    class's centre on Fisher's axes, and r is that to a rival class. With R rivals,
-    which are the next five classes or as many as there are, the score is ::
+    that class, m is their mean squared distance, and d is its squared distance from the
+    class's centre on Fisher's axes. The R rivals are the next five classes, or as many
+    as there are, and r is the squared distance to a rival's nearest row. The score
+    is ::
 
         -log h + 0.1 (R log m - 0.5 R log d + min(cap, sum of log r over the rivals))
 
@@ -274,14 +275,17 @@ class NoveltyRejection(RejectingClassifier):
         """Take the offsets from the rows that were rightly named.
 
         A class that attracts the strays of other classes attracts foreign rows too, so
-        those strays must not raise its offset. Nor must an impossible cell.
+        those strays must not raise its offset. Nor must an impossible cell. A class of
+        one row has none to hold out, so the other classes show what it needs.
         """
         hulls, share = self.hulls_, self.native_sensitivity
         possible = verdicts.scores > hulls.typical_ - IMPOSSIBLE_COST * hulls.spread_
         usual = possible & ~verdicts.wrong
         scores, assigned = verdicts.scores[usual], verdicts.assigned[usual]
-        pool = offset_pools(assigned, np.diff(hulls.bounds_))
-        return class_offsets(scores, pool[assigned], pool.max() + 1, share)[pool]
+        sizes = np.diff(hulls.bounds_)
+        pool = offset_pools(assigned, sizes)
+        offsets = class_offsets(scores, pool[assigned], pool.max() + 1, share)[pool]
+        return np.where(sizes == 1, hulls.lone_offset_, offsets)
 
     # Scoring.
 
@@ -296,6 +300,8 @@ class NoveltyRejection(RejectingClassifier):
         if self.cell_check_ is not None:
             cells = self.scaler_.as_fitted(rows.cells)
             impossible |= self.cell_check_.impossible(cells).any(axis=1)
+        # The ranges take a class's only row for a slip, and cannot judge that class.
+        impossible &= np.diff(self.hulls_.bounds_)[rebuilt.codes] > 1
         lowered = np.minimum(scores, self.hulls_.typical_) - IMPOSSIBLE_COST * spread
         scores = np.where(impossible, lowered, scores)
 

@@ -1,7 +1,7 @@
 """How well each class can rebuild a row from its own rows nearby."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import ceil
 from typing import Any, Self
@@ -39,8 +39,10 @@ RIVALS = 5
 #: The rivals count up to this quantile among the natives. Or a row would gain by lying
 #: far from every class.
 RIVAL_CAP = 0.95
-#: In the vote, no class counts as more than this much rarer than the largest.
+#: A class is rare if the largest is over this many times its size.
 RAREST = 5
+#: Its votes then count for more, up to this factor. Or one stray row could outvote 39.
+MOST_RARITY = 3
 #: This many training rows show how natives score.
 PROBE_ROWS = 150
 #: Added to squared distances, so that a repeated row has a finite logarithm.
@@ -145,6 +147,9 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         What a class's votes are multiplied by. It is 1, except for a rare class.
     typical_, spread_ : float
         The median and the standard deviation of the natives' scores.
+    lone_offset_ : float
+        If a class has only one row, what it takes to lift 9 in 10 of its natives above
+        the lowest twentieth of the others.
     second_opinion_ : SecondOpinion or None
         It is None after `fit`, since it takes held-out rows to earn its place.
     """
@@ -164,11 +169,12 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         most = MOST_WIDE_NEIGHBOURS if self.wide else MOST_NEIGHBOURS
         wanted = ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes.mean()))
         self.n_neighbours_ = min(most, wanted)
-        self.rarity_ = np.maximum(1, sizes.max() / (RAREST * sizes))
+        self.rarity_ = np.clip(sizes.max() / (RAREST * sizes), 1, MOST_RARITY)
         self._place(X, codes, np.arange(len(y)))
         self.second_opinion_: SecondOpinion | None = None
 
         self.cap_, self.typical_, self.spread_ = np.inf, 0.0, 1.0
+        self.lone_offset_ = 0.0
         if len(y) > 2:
             rows = np.arange(len(y))
             tags = rows if original is None else original
@@ -178,7 +184,19 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
             scores = self.scores(rebuilt)
             self.typical_ = float(np.median(scores))
             self.spread_ = max(0.1, float(scores.std()))
+            if sizes.min() == 1:
+                lone = self._scores_from_one_row(X[probe], rebuilt)
+                shortfall = np.quantile(scores, 0.05) - np.quantile(lone, 0.1)
+                self.lone_offset_ = max(0.0, float(shortfall))
         return self
+
+    def _scores_from_one_row(self, X: Any, rebuilt: Rebuilt) -> NDArray:
+        """Score natives as if their class had only one row, taken at random."""
+        sizes = np.diff(self.bounds_)[rebuilt.codes]
+        one = self.bounds_[rebuilt.codes] + np.arange(len(sizes)) % sizes
+        products = self.metric_.points(X).step_products(self.points_, one[:, None])
+        q = products.ravel() + TINY
+        return self.scores(replace(rebuilt, h=q, m=q))
 
     def with_metric_from(self, X: Any, y: NDArray, rows: NDArray) -> Self:
         """Return a copy for the same `X`, in a metric from these rows alone."""

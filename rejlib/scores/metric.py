@@ -34,6 +34,8 @@ COLUMN_POWER = 0.25
 COLUMN_ROWS = 500
 #: Rows of many columns are stretched less, since a sample says less about each column.
 WIDE_POWER = 0.25
+#: A dense row says enough about one column, and a sparse one about this many in use.
+SPARSE_COLUMNS_PER_ROW = 10
 #: Rows with a smaller total variance than this are all alike.
 NO_SPREAD = 1e-10
 
@@ -88,6 +90,9 @@ class Metric:
             indicators = codes[:, None] == classes
             # Few classes say little about where further ones may lie.
             damping = 1 - 1 / len(classes)
+            # With too many columns, it would pull apart only the rows that it has seen.
+            columns_per_row = SPARSE_COLUMNS_PER_ROW if issparse(Z) else 1
+            damping *= min(1, columns_per_row * sample.shape[0] / sample.shape[1])
             if not wide:
                 few = slice(COLUMN_ROWS)
                 H = slope_weights(sample[few] @ sample[few].T, indicators[few])

@@ -88,14 +88,23 @@ def test_a_wild_cell_does_not_set_the_cut_of_a_small_table(kind, per_class, cell
 
 
 @for_each()
-@pytest.mark.parametrize("powers", [1, 4])
-def test_a_column_may_span_powers_of_ten(kind, powers):
+@pytest.mark.parametrize(("powers", "container"), [(1, np.array), (4, csr_array)])
+def test_a_column_may_span_powers_of_ten(kind, powers, container):
     def steep(X):  # the classes then lie `powers` powers of ten apart
-        return np.c_[10 ** (powers * (X[:, 0] - 20) / 6), X[:, 1:]]
+        return container(np.c_[10 ** (powers * (X[:, 0] - 20) / 6), X[:, 1:]])
 
     model = fit_natives(kind(), steep(X), y)
     assert np.mean(model.classify(steep(FRESH)) == TRUTH) > 0.98
     assert kept(model, steep(FRESH)) > 0.92
+
+
+@for_each(ENCLOSING)
+@pytest.mark.parametrize("off", [[0], [0, 1]])
+def test_noise_round_zero_is_not_taken_for_powers_of_ten(kind, off):
+    spoilt, far, is_off = X.copy(), FRESH.copy(), np.isin(y, off)
+    spoilt[is_off, 0] = np.abs(np.random.default_rng(0).normal(0, 0.001, is_off.sum()))
+    far[:, 0] = 100
+    assert kept(kind().fit(spoilt, y), far) == 0
 
 
 @for_each()

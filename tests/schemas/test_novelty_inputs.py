@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -102,6 +102,33 @@ def test_tiny_classes_are_enough(sizes):
     model = NoveltyRejection().fit(centres[y] + rng.normal(size=(len(y), 7)), y)
     assert model.classify(centres).tolist() == list(range(len(sizes)))
     assert kept(model, centres + 100) == 0
+
+
+def test_a_newcomer_with_one_row_is_recognised_beside_large_classes():
+    rng, found, far = np.random.default_rng(0), [], []
+    for _ in range(10):
+        (X, y), new = stripes(100, rng), rng.normal([20, 28, 20, 20], size=(200, 4))
+        model = NoveltyRejection().fit(np.r_[X, new[:1]], np.r_[y, 9])
+        found.append(np.mean(model.predict(new[1:]) == 9))
+        far.append(kept(model, new + np.array([0, 8, 4, 0])))
+    assert np.mean(found) > 0.6
+    assert np.mean(far) < 0.05
+
+
+def test_classes_of_one_stray_row_do_not_steal_the_vote():
+    rng = np.random.default_rng(0)
+    (X, y), (fresh, truth) = stripes(300, rng), stripes(300, rng)
+    y[rng.choice(len(y), 15, replace=False)] = 10 + np.arange(15)
+    assert NoveltyRejection().fit(X, y).score(fresh, truth) > 0.92
+
+
+@pytest.mark.parametrize("density", [1, 0.02])
+def test_far_more_columns_than_rows_lose_no_natives(density):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 10_000)) * (rng.random((300, 10_000)) < density)
+    X = X if density == 1 else csr_array(X)
+    model = NoveltyRejection().fit(X[:100], np.arange(100) % 3)
+    assert kept(model, X[100:]) > 0.9
 
 
 def test_many_classes_keep_their_share():
