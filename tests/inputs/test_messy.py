@@ -91,7 +91,8 @@ def test_a_wild_cell_does_not_set_the_cut_of_a_small_table(kind, per_class, cell
 @pytest.mark.parametrize(("powers", "container"), [(1, np.array), (4, csr_array)])
 def test_a_column_may_span_powers_of_ten(kind, powers, container):
     def steep(X):  # the classes then lie `powers` powers of ten apart
-        return container(np.c_[10 ** (powers * (X[:, 0] - 20) / 6), X[:, 1:]])
+        X = np.c_[10 ** (powers * (X[:, 0] - 20) / 6), X[:, 1:]]
+        return X if kind.needs_foreign else container(X)
 
     model = fit_natives(kind(), steep(X), y)
     assert np.mean(model.classify(steep(FRESH)) == TRUTH) > 0.98
