@@ -19,6 +19,8 @@ REACH = 10
 WIDE = 128
 #: A column is *steep* if its large values are this many times its small ones.
 STEEP = 100
+#: At most this many rows, spread over the table, show whether it is.
+KNEE_ROWS = 5000
 #: The quantiles that say so: the two deciles, each with one on either side.
 SHARES = np.array([0.05, 0.1, 0.2, 0.8, 0.9, 0.95])
 
@@ -89,7 +91,8 @@ def knees(X: NDArray) -> dict[int, float]:
     Small and large are the first and last deciles of the distinct sizes, 0 aside. The
     large ones must vary by ratios too, or noise round 0 would pass for powers of ten.
     """
-    sizes, found = np.abs(X), {}
+    found = {}
+    sizes = np.abs(X[:: 1 + len(X) // KNEE_ROWS])
     least = sizes.min(axis=0, initial=np.inf, where=sizes > 0)
     for k in np.flatnonzero(sizes.max(axis=0) / STEEP > least):
         distinct = np.unique(sizes[sizes[:, k] > 0, k])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rejlib.inputs.scaling import WIDE, WILD
+from rejlib.scores.points import blocks
 
 #: A column's *tail* spans this many steps between its outermost distinct values.
 TAIL = 10
@@ -102,7 +103,9 @@ def _outer_values(X: NDArray, tail: int) -> tuple[NDArray, NDArray, NDArray]:
 
     Also return a row that holds each extreme, and whether it is the only one.
     """
-    ordered = np.array(X.T, order="C")
+    ordered = np.empty(X.shape[::-1], X.dtype)
+    for block in blocks(len(X), 1024):  # in one go, a long table overflows the cache
+        ordered[:, block] = X[block].T
     gaps = np.isnan(ordered)
     if gaps.any():  # a column of gaps alone becomes one of zeros
         inside = np.nan_to_num(np.fmax.reduce(ordered, axis=1) / 2)

@@ -45,6 +45,9 @@ RAREST = 5
 MOST_RARITY = 3
 #: This many training rows show how natives score.
 PROBE_ROWS = 150
+#: A block of rows ranks about this many points in all, but has at least 64 rows.
+RANKED_AT_A_TIME = 2**21
+LEAST_BLOCK = 64
 #: Added to squared distances, so that a repeated row has a finite logarithm.
 TINY = 1e-8
 #: In place of a row's number: the class has no further row.
@@ -270,8 +273,11 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
                 ranking[hidden[0][block, None] == tags] = np.inf
             return vars(self._rebuild(some, ranking)).values()
 
-        size = int(np.clip(2**21 // len(self.points_), 64, 256))
-        parts = in_threads(rebuild_block, blocks(len(points), size))
+        size = min(256, RANKED_AT_A_TIME // len(self.points_))
+        if size >= LEAST_BLOCK:
+            parts = in_threads(rebuild_block, blocks(len(points), size), most=8)
+        else:  # a large block for each thread would take too much memory
+            parts = list(map(rebuild_block, blocks(len(points), LEAST_BLOCK)))
         return Rebuilt(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _rebuild(self, points: Points, ranking: NDArray) -> Rebuilt:
