@@ -182,9 +182,7 @@ class NoveltyRejection(RejectingClassifier):
         wide = bool(np.sum(~encoder.is_word_) >= WIDE)
         self.scaler_ = RowScaler(wide).fit(natives.numbers)
         deck = Deck(data, self.scaler_, self.random_state)
-        self.hulls_ = HullClassifier(wide).fit(
-            deck.Z, data.y[deck.kept], data.original[deck.kept]
-        )
+        self.hulls_ = HullClassifier(wide).fit(deck.Z, data.y[deck.kept])
         if self.classifier is None:
             self.classifier_ = make_pipeline(encoder, self.scaler_, self.hulls_)
         self._fit_penalties(data, deck.lengths, deck.order)

@@ -160,11 +160,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, wide: bool = False) -> None:
         self.wide = wide
 
-    def fit(self, X: Any, y: NDArray, original: NDArray | None = None) -> Self:
-        """Keep the rows, which are in random order. The first ones give the metric.
-
-        Rows with the same `original` are near copies.
-        """
+    def fit(self, X: Any, y: NDArray) -> Self:
+        """Keep the rows, which are in random order. The first ones give the metric."""
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.order_ = np.argsort(codes, kind="stable").astype(np.int32)
         sizes = np.bincount(codes)
@@ -180,9 +177,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         self.lone_offset_ = 0.0
         if len(y) > 2:
             rows = np.arange(len(y))
-            tags = rows if original is None else original
             probe = rows[:: 1 + len(rows) // PROBE_ROWS]
-            rebuilt = self.rebuild(X[probe], hidden=(tags[probe], tags))
+            rebuilt = self.rebuild(X[probe], hidden=(probe, rows))
             self.cap_ = float(np.quantile(rebuilt.rivals, RIVAL_CAP))
             scores = self.scores(rebuilt)
             self.typical_ = float(np.median(scores))
