@@ -66,7 +66,8 @@ class NumberCheck:
 
         self.walls = np.full(self.ends.shape, -np.inf)
         if X.shape[1] < WIDE:
-            self.walls = _walls(X, self.extremes, WALL_ROWS * per_source)
+            walls = _walls(X, self.extremes, WALL_ROWS * per_source)
+            self.walls = np.minimum(walls, self.extremes - floor)  # rounding may cross
 
         by_row = np.zeros(len(X))
         np.maximum.at(by_row, rows_at_extreme[lone], standing[lone])

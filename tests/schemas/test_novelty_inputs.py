@@ -62,6 +62,22 @@ def test_one_step_past_a_wall_is_impossible(column, cell):
     assert not model.cell_check_.impossible(cells)[:, fresh.columns == "cars"].any()
 
 
+def test_rounding_does_not_cross_a_wall():
+    rng = np.random.default_rng(0)
+    X, y = stripes(300, rng)
+    X[:, 3] = np.minimum(rng.choice([0.3, 0.1 + 0.2, 0.5, 0.9], len(X)), 0.8)
+    model = NoveltyRejection().fit(X[::2], y[::2])
+    assert kept(model, X[1::2].astype(np.float32)) > 0.9
+
+
+def test_rows_of_length_one_may_come_in_single_precision():
+    rng = np.random.default_rng(0)
+    words = rng.random((1600, 200)).argsort(axis=1) < rng.integers(5, 9, (1600, 1))
+    X = words / np.linalg.norm(words, axis=1, keepdims=True)
+    model = NoveltyRejection().fit(X[:1200], np.arange(1200) % 2)
+    assert kept(model, X[1200:].astype(np.float32)) > 0.9
+
+
 def test_wide_counts_are_compared_by_their_square_roots():
     counts = np.random.default_rng(0).integers(10, size=(200, 150))
     model = NoveltyRejection(threshold=0).fit(counts, np.arange(200) % 2)
