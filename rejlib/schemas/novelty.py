@@ -280,10 +280,9 @@ class NoveltyRejection(RejectingClassifier):
         possible = verdicts.scores > hulls.typical_ - IMPOSSIBLE_COST * hulls.spread_
         usual = possible & ~verdicts.wrong
         scores, assigned = verdicts.scores[usual], verdicts.assigned[usual]
-        sizes = np.diff(hulls.bounds_)
-        pool = offset_pools(assigned, sizes)
+        pool = offset_pools(assigned, hulls.sizes_)
         offsets = class_offsets(scores, pool[assigned], pool.max() + 1, share)[pool]
-        return np.where(sizes == 1, hulls.lone_offset_, offsets)
+        return np.where(hulls.sizes_ == 1, hulls.lone_offset_, offsets)
 
     # Scoring.
 
@@ -299,7 +298,7 @@ class NoveltyRejection(RejectingClassifier):
             cells = self.scaler_.as_fitted(rows.cells)
             impossible |= self.cell_check_.impossible(cells).any(axis=1)
         # The ranges take a class's only row for a slip, and cannot judge that class.
-        impossible &= np.diff(self.hulls_.bounds_)[rebuilt.codes] > 1
+        impossible &= self.hulls_.sizes_[rebuilt.codes] > 1
         lowered = np.minimum(scores, self.hulls_.typical_) - IMPOSSIBLE_COST * spread
         scores = np.where(impossible, lowered, scores)
 

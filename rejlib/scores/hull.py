@@ -142,6 +142,8 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         The training rows in that metric, class by class.
     order_ : ndarray of int
         Which training row each point is.
+    sizes_ : ndarray of shape (n_classes,)
+        How many points each class has.
     n_neighbours_ : int
         The most rows in a class's hull.
     cap_ : float
@@ -164,7 +166,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         """Keep the rows, which are in random order. The first ones give the metric."""
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.order_ = np.argsort(codes, kind="stable").astype(np.int32)
-        sizes = np.bincount(codes)
+        self.sizes_ = sizes = np.bincount(codes)
         self.bounds_ = np.concatenate([[0], sizes.cumsum()])
         most = MOST_WIDE_NEIGHBOURS if self.wide else MOST_NEIGHBOURS
         wanted = ceil(NEIGHBOURS_PER_ROOT * np.sqrt(sizes.mean()))
@@ -191,7 +193,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores_from_one_row(self, X: Any, rebuilt: Rebuilt) -> NDArray:
         """Score natives as if their class had only one row, taken at random."""
-        sizes = np.diff(self.bounds_)[rebuilt.codes]
+        sizes = self.sizes_[rebuilt.codes]
         one = self.bounds_[rebuilt.codes] + np.arange(len(sizes)) % sizes
         products = self.metric_.points(X).step_products(self.points_, one[:, None])
         q = products.ravel() + TINY
@@ -280,7 +282,7 @@ class HullClassifier(ClassifierMixin, BaseEstimator):
         classes, r = self._nearest_classes(points, ranking)
         codes = classes[:, 0].copy()
         # A small class has no row nearby even where it is the right one.
-        small = np.diff(self.bounds_)[classes[:, 1:2]] < MOST_NEIGHBOURS
+        small = self.sizes_[classes[:, 1:2]] < MOST_NEIGHBOURS
         is_close = r[:, 1:2] < np.where(small, np.inf, CLOSE_SECOND * r[:, :1])
         close = np.flatnonzero(is_close)
         if len(close):
